@@ -80,6 +80,8 @@ type Component struct {
 	Outputs []Port `json:"outputs,omitempty"`
 	// MaxErrorRows is the property max_error_rows, which every component takes.
 	MaxErrorRows *Expr `json:"max_error_rows,omitempty"`
+	// Outside is set by `transaction = null` on a destination.
+	Outside bool `json:"outside,omitempty"`
 }
 
 // Input is the output of another component.

@@ -1,0 +1,124 @@
+package spec
+
+import (
+	"fmt"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/types"
+)
+
+// About is what a kind says of itself, apart from its properties.
+type About struct {
+	Name, Doc string
+	// Provides says what a connection is good for; a property's `accepts` asks for it.
+	Provides []string
+	// SQL is set for a database connection.
+	SQL *SQLSyntax
+	// Features names the optional properties of other kinds that a connection supports.
+	Features []string
+	// MinInputs and MaxInputs bound the `from` line of a transform or a destination. Both
+	// are 1 if left out; a negative MaxInputs is no limit.
+	MinInputs, MaxInputs int
+	// Blocking is set if a transform gives nothing until it has read all its input.
+	Blocking bool
+}
+
+// Def declares a kind whose properties are the fields of P. Its functions see a P in which
+// only literals are filled, and are not called for a body that has mistakes of its own.
+type Def[P any] struct {
+	About
+	// Check reports what is wrong with properties taken together. It is optional.
+	Check func(p *P, c Checker)
+	// ColumnScope returns the inputs as `column` lines see them, where that differs from
+	// what conditions see. It is optional, and is called before those lines are filled.
+	ColumnScope func(p *P, inputs []Port) []Port
+	// Outputs gives a component's outputs, apart from `errors`.
+	Outputs func(p *P, c Checker) []Output
+}
+
+// Port is an input of a component. Expressions reach it by its Name.
+type Port struct {
+	Name    string
+	Columns []types.Column
+}
+
+// Output is an output of a component. The main one has no name.
+type Output struct {
+	Name    string
+	Columns []types.Column
+	// MustRead makes it a compile error that nothing reads this output. For the main
+	// output of a source or a transform, that always is one.
+	MustRead bool
+	// Holds is true of every row here, so the compiler narrows the columns that it tests.
+	Holds *ir.Expr
+}
+
+// Checker is the compiler's help to a kind. A property is named as it is written; a `column`,
+// `case` or `set` line as "column NAME" and so on; and the whole statement as "".
+type Checker interface {
+	// Errorf and Warnf report a mistake in a property.
+	Errorf(property, remedy, format string, args ...any)
+	Warnf(property, remedy, format string, args ...any)
+	// Given reports whether a property is written, and Known whether P holds its value:
+	// it is a literal, or it is absent.
+	Given(property string) bool
+	Known(property string) bool
+	// Inputs returns those of the `from` line, then those that properties name.
+	Inputs() []Port
+	// KindOf returns the kind of a connection.
+	KindOf(Connection) *Kind
+	// Resolve checks a name such as "total" or "event.source" that stands at a byte offset
+	// of a literal property's text, or of the file that ReadFile gave for that property.
+	// If no such value is in scope, it reports so with the nearest name.
+	Resolve(property string, offset int, name string) (types.Type, bool)
+	// ReadFile returns the text of the source file that a literal path names. If it cannot
+	// be read, it reports so.
+	ReadFile(property string) (string, bool)
+}
+
+// Kind is a Def with P taken out.
+type Kind struct {
+	About
+	Class      ir.Class
+	Properties []Property
+	// ColumnScope calls the Def's, if it has one.
+	ColumnScope func(instance *ir.Instance, literals Evaluator, inputs []Port) []Port
+	// Shape fills P, and returns Fill's error or else calls the Def's Check and Outputs.
+	Shape func(instance *ir.Instance, literals Evaluator, c Checker) ([]Output, error)
+}
+
+// NewKind describes a Def.
+func NewKind[P any](class ir.Class, def Def[P]) (*Kind, error) {
+	properties, err := PropertiesOf[P]()
+	if err != nil {
+		return nil, fmt.Errorf("%s %s: %w", class, def.Name, err)
+	}
+	kind := &Kind{About: def.About, Class: class, Properties: properties}
+	if class == ir.ClassTransform || class == ir.ClassDestination {
+		kind.MinInputs = max(kind.MinInputs, 1)
+		if kind.MaxInputs == 0 {
+			kind.MaxInputs = kind.MinInputs
+		}
+	}
+	kind.ColumnScope = func(instance *ir.Instance, literals Evaluator, inputs []Port) []Port {
+		if def.ColumnScope == nil {
+			return inputs
+		}
+		p, _ := Fill[P](instance, literals) // Shape reports bad properties
+		return def.ColumnScope(p, inputs)
+	}
+	kind.Shape = func(instance *ir.Instance, literals Evaluator, c Checker) ([]Output, error) {
+		p, err := Fill[P](instance, literals)
+		if err != nil {
+			return nil, err
+		}
+		if def.Check != nil {
+			def.Check(p, c)
+		}
+		if def.Outputs == nil {
+			return nil, nil
+		}
+		return def.Outputs(p, c), nil
+	}
+	return kind, nil
+}

@@ -1,0 +1,57 @@
+// Package dialect is the one interface behind which databases differ.
+package dialect
+
+import (
+	"context"
+
+	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
+)
+
+// Database is what a connection that provides spec.ProvidesDatabase opens to. Making one
+// contacts nothing. It is safe for concurrent use.
+type Database interface {
+	// Open starts a session. With readOnly, it creates nothing, not even a missing file.
+	Open(ctx context.Context, readOnly bool) (Session, error)
+	Close() error
+	Options() spec.DatabaseOptions
+	Syntax() spec.SQLSyntax
+	// Identity is equal for two connections to the same database. It holds no secret.
+	Identity() string
+	// SingleWriter is true if a writer locks the whole database. The runtime then queues
+	// the steps that use it.
+	SingleWriter() bool
+	// QuoteName quotes one identifier, and QuoteTable a name that may have several parts.
+	QuoteName(name string) string
+	QuoteTable(name string) (string, error)
+	// Placeholder spells argument number n, from 1. The numbers rise through a statement.
+	Placeholder(n int) string
+	// ColumnType spells the type of a column that holds every value of t exactly.
+	ColumnType(t types.Type) (string, error)
+}
+
+// Session is one connection to a database. It is used by one goroutine at a time, and a
+// call returns soon after its context ends.
+type Session interface {
+	// Exec runs one statement and returns the number of rows that it changed.
+	Exec(ctx context.Context, statement string, args ...types.Typed) (int64, error)
+	// Values runs one query and returns its few rows whole, as the types given.
+	Values(ctx context.Context, query string, columns []types.Type, args ...types.Typed) ([][]types.Value, error)
+	// HasTable reports whether a table exists.
+	HasTable(ctx context.Context, name string) (bool, error)
+
+	// Begin starts a transaction that writes. The isolation is one of spec.Options' or "".
+	Begin(ctx context.Context, isolation string) error
+	Commit(ctx context.Context) error
+	// Rollback does nothing if the database has already ended the transaction.
+	Rollback(ctx context.Context) error
+	// InTransaction reports whether a transaction is open, also one that a script began.
+	InTransaction() bool
+	Savepoint(ctx context.Context, name string) error
+	// RollbackTo undoes the work since a savepoint and forgets it; Release keeps the work.
+	RollbackTo(ctx context.Context, name string) error
+	Release(ctx context.Context, name string) error
+
+	// Close ends the session, and so rolls back.
+	Close() error
+}

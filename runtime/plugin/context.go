@@ -1,0 +1,77 @@
+// Package plugin is what an implementation of a kind or a function is written against,
+// and the registry that binds each to its declaration.
+package plugin
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/dialect"
+	"pkgflow/runtime/event"
+)
+
+// Connection is what a connection kind opens to, such as a dialect.Database.
+type Connection interface{ Close() error }
+
+// Context is the run, as one attempt of one step sees it. It is safe for concurrent use.
+type Context interface {
+	context.Context
+	// Dir returns the folder of the package.
+	Dir() string
+	// Show returns a path as messages give it: from the package's folder, if it is below that.
+	Show(path spec.Path) string
+	// Eval evaluates an expression that reads no column.
+	Eval(*ir.Expr) (types.Value, error)
+	// Lookup reads a value in scope by its written name, such as "total" or "event.source".
+	Lookup(name string) (types.Typed, error)
+	// Assign gives a variable a value of its own type. All that a step assigns takes
+	// effect at once, if and when it succeeds.
+	Assign(target ir.Ref, value types.Value)
+	// Log sends a message to the event stream. A warning also visits the handlers.
+	Log(level event.Level, message string)
+
+	// Connection returns an open connection, which the runtime closes.
+	Connection(spec.Connection) (Connection, error)
+	// Session returns a database session that the runtime closes or takes back when the
+	// step ends. It is that of the enclosing transaction, if there is one.
+	Session(spec.Connection) (dialect.Database, dialect.Session, error)
+	// CreateFile starts a file that appears whole when the step, or the transaction around
+	// it, succeeds, and otherwise not at all. It creates missing folders.
+	CreateFile(FileOptions) (io.Writer, error)
+}
+
+// TaskContext is the Context of a task.
+type TaskContext interface {
+	Context
+	// Call runs a child package. Its outputs become those of the step.
+	Call(path spec.Path, arguments spec.Arguments) error
+}
+
+// FileOptions describes a file to create.
+type FileOptions struct {
+	Path spec.Path
+	// Append adds to the file that is there when this one is published.
+	Append bool
+	// Header is written first, unless the file is appended to and is not empty.
+	Header []byte
+	// LineEnd is what a file must end in to be appended to; if it does not, it gets Newline first.
+	LineEnd, Newline []byte
+}
+
+// Error is a failure with a stable code, which handlers read as event.code.
+type Error struct {
+	Code string
+	Err  error
+}
+
+// Errorf returns an Error.
+func Errorf(code, format string, args ...any) error {
+	return &Error{Code: code, Err: fmt.Errorf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
