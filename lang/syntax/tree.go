@@ -228,7 +228,7 @@ type (
 
 	// Binary has one of these as Op: or and (also for || &&), == != < <= > >=,
 	// in matches contains startsWith endsWith, .. (a range), + - * / %, ** (also
-	// for ^) and ??. The chain a < b < c is a < b and b < c, with b shared.
+	// for ^) and ??. The chain a < b < c is a < b and b < c, with b on both sides.
 	Binary struct {
 		Node
 		Op     string
