@@ -37,7 +37,7 @@ type typedNameSyntax struct {
 
 type signatureSyntax struct {
 	Name   lexer.Token       `parser:"@Word"`
-	Params []parameterSyntax `parser:"'(' (@@ (',' | (?= ')')))* ')'"`
+	Params []parameterSyntax `parser:"'(' (@@ (',' (?! ',') @@?)*)? ')'"`
 	Result *typeSyntax       `parser:"':' @@"`
 }
 
