@@ -40,6 +40,22 @@ type Session interface {
 	// HasTable reports whether a table exists.
 	HasTable(ctx context.Context, name string) (bool, error)
 
+	// Run runs one part of a script: a statement or, where GO ends batches, a batch.
+	Run(ctx context.Context, part string, hear Listener, args ...types.Typed) error
+	// Query starts one query. Its context lasts, and the session is busy, until Rows is closed.
+	Query(ctx context.Context, query string, args ...types.Typed) (Rows, error)
+	// DescribeQuery returns the names of a query's columns without running it.
+	DescribeQuery(ctx context.Context, query string, args ...types.Typed) ([]string, error)
+
+	// Tables returns the names of the tables and views.
+	Tables(ctx context.Context) ([]string, error)
+	// DescribeTable returns the columns of a table or a view, or none if it does not exist.
+	DescribeTable(ctx context.Context, name string) ([]Column, error)
+	// CreateTable makes a table that holds every value of the columns exactly.
+	CreateTable(ctx context.Context, name string, columns []types.Column) error
+	// NewLoader prepares to add rows to a table, and changes nothing yet.
+	NewLoader(ctx context.Context, load Load) (Loader, error)
+
 	// Begin starts a transaction that writes. The isolation is one of spec.Options' or "".
 	Begin(ctx context.Context, isolation string) error
 	Commit(ctx context.Context) error
@@ -47,6 +63,8 @@ type Session interface {
 	Rollback(ctx context.Context) error
 	// InTransaction reports whether a transaction is open, also one that a script began.
 	InTransaction() bool
+	// Enclosed reports whether Begin has been called, and neither Commit nor Rollback since.
+	Enclosed() bool
 	Savepoint(ctx context.Context, name string) error
 	// RollbackTo undoes the work since a savepoint and forgets it; Release keeps the work.
 	RollbackTo(ctx context.Context, name string) error

@@ -1,0 +1,51 @@
+package dialect
+
+import (
+	"context"
+
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/vec"
+)
+
+// Column is a column of a real table.
+type Column struct {
+	Name string
+	// Declared is its type as the database spells it.
+	Declared string
+	// Type is the nearest of our types, and says whether the column takes null. Its Kind is
+	// Invalid if none is near. What it cannot express, such as 32 bits, is for Encode to check.
+	Type types.Type
+	// Defaulted is set if the database fills the column when a row leaves it out, and
+	// Computed if a row must leave it out.
+	Defaulted, Computed bool
+}
+
+// Load says which columns of a table are written, in the order of the batches' columns.
+type Load struct {
+	Table   string
+	Columns []Column
+	// Types are those of the vectors that Encode is given.
+	Types []types.Type
+	// AllRejects asks Send to find every row that the database rejects and to load the
+	// others. Without it, Send may stop at the first, and the transaction will be rolled back.
+	AllRejects bool
+}
+
+// Loader adds rows to a table by the database's fastest path that reports every bad one.
+type Loader interface {
+	// NewBulk returns an empty Bulk. It is safe for concurrent use.
+	NewBulk() Bulk
+	Close() error
+}
+
+// Bulk is some rows on their way to a table. It is used again and again, by one worker.
+type Bulk interface {
+	// Encode replaces the bulk's contents with the live rows of b, and adds a fault for each
+	// value that its column would not hold exactly. It does not use the session, so workers
+	// encode while another sends. The bulk keeps nothing of b.
+	Encode(b *vec.Batch, faults *vec.Faults)
+	// Send loads some of the encoded rows, named by their cells in b, inside the open
+	// transaction. It adds a fault for each that the database rejects, in row order, and
+	// returns how many the table's own rules dropped without complaint.
+	Send(ctx context.Context, rows []int32, rejects *vec.Faults) (ignored int64, err error)
+}
