@@ -16,9 +16,13 @@ func (a Int128) Text(scale int) string {
 
 // Append appends Text.
 func (a Int128) Append(dst []byte, scale int) []byte {
-	if v, ok := a.Int64(); ok && scale <= MaxPrecision64 {
+	if v, ok := a.Int64(); ok {
 		return Append64(dst, v, scale)
 	}
+	return a.appendWide(dst, scale)
+}
+
+func (a Int128) appendWide(dst []byte, scale int) []byte {
 	if a.Hi < 0 {
 		dst = append(dst, '-')
 	}
@@ -40,7 +44,7 @@ func (a Int128) Append(dst []byte, scale int) []byte {
 // integer. It may scribble on up to seven bytes of dst's spare capacity.
 func Append64(dst []byte, v int64, scale int) []byte {
 	if scale > MaxPrecision64 {
-		return FromInt64(v).Append(dst, scale)
+		return FromInt64(v).appendWide(dst, scale)
 	}
 	u := uint64(v)
 	if v < 0 {
@@ -82,8 +86,11 @@ func appendTail(dst []byte, digits uint64, skip int) []byte {
 }
 
 func appendPadded(dst []byte, u uint64, width int) []byte {
+	if width > 16 {
+		dst, u, width = appendTail(dst, spread(u/1e16), 24-width), u%1e16, 16
+	}
 	if width > 8 {
-		return appendTail(appendPadded(dst, u/1e8, width-8), spread(u%1e8), 0)
+		dst, u, width = appendTail(dst, spread(u/1e8), 16-width), u%1e8, 8
 	}
 	return appendTail(dst, spread(u), 8-width)
 }

@@ -1,6 +1,7 @@
 package scalar
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"pkgflow/runtime/calendar"
@@ -101,8 +102,8 @@ func asDateTimeOffset(t stamp, err error) (int64, int, error) {
 
 // quickDate reads yyyy-MM-dd from the start of s, which is at least that long.
 func quickDate(s string) (int64, bool) {
-	const layout, separators = 0x2d30302d30303030, 0xff0000ff00000000 // "0000-00-"
-	word, dayTens, dayOnes := load8(s)^layout, s[8]-'0', s[9]-'0'
+	const separators = 0xff0000ff00000000
+	word, dayTens, dayOnes := load8(s)^dateLayout, s[8]-'0', s[9]-'0'
 	pairs := digitPairs(word)
 	year, month, day := int(byte(pairs))*100+int(byte(pairs>>16)), int(byte(pairs>>40)), int(dayTens*10+dayOnes)
 	if !allDigits(word) || word&separators != 0 || dayTens > 9 || dayOnes > 9 || !calendar.ValidCivil(year, month, day) {
@@ -113,8 +114,8 @@ func quickDate(s string) (int64, bool) {
 
 // quickClock reads HH:mm:ss from the start of s, which is at least that long.
 func quickClock(s string) (int64, bool) {
-	const layout, separators = 0x30303a30303a3030, 0x0000ff0000ff0000 // "00:00:00"
-	word := load8(s) ^ layout
+	const separators = 0x0000ff0000ff0000
+	word := load8(s) ^ clockLayout
 	pairs := digitPairs(word)
 	hour, minute, second := int(byte(pairs)), int(byte(pairs>>24)), int(byte(pairs>>48))
 	return calendar.TimeOfDay(hour, minute, second, 0),
@@ -136,12 +137,13 @@ func scanStamp(s string) (stamp, error) {
 
 func cutDate(s string) (days int64, rest string, err error) {
 	lead, rest := cutDigits(s)
-	year, month, day := 0, 0, 0
+	var year, month, day int
 	switch separated := rest != "" && (rest[0] == '-' || rest[0] == '/' || rest[0] == '.'); {
 	case s == "":
 		return 0, "", errEmpty
 	case len(lead) == 4 && separated:
-		separator, ok := rest[0], false
+		var ok bool
+		separator := rest[0]
 		year, _, _ = cutNumber(lead, 4, 4)
 		if month, rest, ok = cutNumber(rest[1:], 1, 2); !ok || rest == "" || rest[0] != separator {
 			return 0, "", errDate
@@ -252,15 +254,16 @@ func cutOffset(s string, hourDigits int) (offset int, rest string, ok bool) {
 // AppendDate appends yyyy-MM-dd.
 func AppendDate(dst []byte, days int64) []byte {
 	year, month, day := calendar.Civil(days)
-	century, year := year/100, year%100
-	return append(dst, tens(century), ones(century), tens(year), ones(year),
-		'-', tens(month), ones(month), '-', tens(day), ones(day))
+	y := uint64(year)
+	digits := twoDigits(y/100|y%100<<16|uint64(month)<<40, 0xff0000ff00ff)
+	return appendTwo(binary.LittleEndian.AppendUint64(dst, digits|dateLayout), day)
 }
 
 // AppendTime appends HH:mm:ss, and any fraction without its trailing zeros.
 func AppendTime(dst []byte, ticks int64) []byte {
 	hour, minute, second, fraction := calendar.Clock(ticks)
-	dst = append(dst, tens(hour), ones(hour), ':', tens(minute), ones(minute), ':', tens(second), ones(second))
+	digits := twoDigits(uint64(hour)|uint64(minute)<<24|uint64(second)<<48, 0xff0000ff0000ff)
+	dst = binary.LittleEndian.AppendUint64(dst, digits|clockLayout)
 	if fraction == 0 {
 		return dst
 	}

@@ -2,8 +2,8 @@ package scalar
 
 import (
 	"math"
+	"math/bits"
 	"strconv"
-	"strings"
 
 	"pkgflow/runtime/decimal"
 )
@@ -61,20 +61,15 @@ func QuickInt(s string) (int64, bool) {
 	if s == "" || len(s) > decimal.MaxPrecision64 {
 		return 0, false
 	}
-	var v int64
-	for ; len(s) >= 8; s = s[8:] {
-		word := load8(s) ^ zeros
-		if !allDigits(word) {
-			return 0, false
-		}
-		v = v*1e8 + eightDigits(word)
+	lead := (len(s)-1)&7 + 1
+	word := padDigits(loadShort(s[:lead]), lead)
+	v, bad := eightDigits(word), notDigits(word)
+	for s = s[lead:]; len(s) >= 8; s = s[8:] {
+		word = load8(s) ^ zeros
+		v, bad = v*1e8+eightDigits(word), bad|notDigits(word)
 	}
-	for i := range len(s) {
-		digit := s[i] - '0'
-		if digit > 9 {
-			return 0, false
-		}
-		v = v*10 + int64(digit)
+	if bad != 0 {
+		return 0, false
 	}
 	if negative {
 		v = -v
@@ -100,20 +95,39 @@ func quickNumber(s string, mark byte) (digits int64, decimals int, ok bool) {
 	if negative {
 		s = s[1:]
 	}
+	if uint(len(s)-1) >= 8 {
+		digits, decimals, ok = longNumber(s, mark)
+	} else {
+		word := padDigits(loadShort(s), len(s))
+		if bad := notDigits(word); bad != 0 {
+			// Close the gap that the mark leaves, by moving up the digits before it.
+			at := uint(bits.TrailingZeros64(bad)) & 56
+			if decimals = int(56-at) / 8; byte(word>>at) != mark^'0' || decimals == 0 {
+				return 0, 0, false
+			}
+			word = word&(1<<at-1)<<8 | word&^(0x100<<at-1)
+		}
+		digits, ok = eightDigits(word), allDigits(word)
+	}
+	if negative {
+		digits = -digits
+	}
+	return digits, decimals, ok
+}
+
+func longNumber(s string, mark byte) (digits int64, decimals int, ok bool) {
 	if s == "" || len(s) > decimal.MaxPrecision64 {
 		return 0, 0, false
 	}
 	for i := range len(s) {
-		if digit := s[i] - '0'; digit <= 9 {
+		switch digit := s[i] - '0'; {
+		case digit <= 9:
 			digits = digits*10 + int64(digit)
-		} else if s[i] == mark && decimals == 0 && i < len(s)-1 {
+		case s[i] == mark && decimals == 0 && i < len(s)-1:
 			decimals = len(s) - 1 - i
-		} else {
+		default:
 			return 0, 0, false
 		}
-	}
-	if negative {
-		digits = -digits
 	}
 	return digits, decimals, true
 }
@@ -144,171 +158,4 @@ func AppendFloat(dst []byte, v float64, mark byte) []byte {
 		}
 	}
 	return dst
-}
-
-// number is a numeral taken apart: whole.fraction * 10^exponent.
-type number struct {
-	whole, fraction      string
-	exponent             int
-	negative, scientific bool
-}
-
-// maxExponent is beyond the reach of any numeral that fits in memory, yet cannot wrap.
-const maxExponent = 1 << 40
-
-func scanNumber(s string, mark byte) (number, error) {
-	s = strings.TrimSpace(s)
-	n, ok := splitNumber(s, mark)
-	if !ok {
-		return n, diagnoseNumber(s, mark)
-	}
-	return n, nil
-}
-
-func splitNumber(s string, mark byte) (n number, ok bool) {
-	n.negative, s = cutSign(s)
-	n.whole, s = cutDigits(s)
-	if s != "" && s[0] == mark {
-		n.fraction, s = cutDigits(s[1:])
-	}
-	if n.scientific = s != "" && s[0]|0x20 == 'e'; n.scientific {
-		negative, digits := cutSign(s[1:])
-		if digits, s = cutDigits(digits); digits == "" {
-			return n, false
-		}
-		for i := range len(digits) {
-			n.exponent = min(n.exponent*10+int(digits[i]-'0'), maxExponent)
-		}
-		if negative {
-			n.exponent = -n.exponent
-		}
-	}
-	return n, s == "" && len(n.whole)+len(n.fraction) > 0
-}
-
-func (n number) int() (int64, error) {
-	wide, err := n.decimal(decimal.MaxPrecision, 0)
-	v, fits := wide.Int64()
-	switch {
-	case err == ErrDecimals:
-		return 0, ErrFraction
-	case err != nil || !fits:
-		return 0, ErrIntRange
-	}
-	return v, nil
-}
-
-func (n number) decimal(precision, scale int) (decimal.Int128, error) {
-	// Strip the zeros of both ends, which leaves digits * 10^shift.
-	whole, fraction := strings.TrimLeft(n.whole, "0"), strings.TrimRight(n.fraction, "0")
-	shift := scale + n.exponent - len(fraction)
-	if whole == "" {
-		fraction = strings.TrimLeft(fraction, "0")
-	} else if fraction == "" {
-		trimmed := strings.TrimRight(whole, "0")
-		whole, shift = trimmed, shift+len(whole)-len(trimmed)
-	}
-	var v decimal.Int128
-	switch count := len(whole) + len(fraction); {
-	case count == 0:
-		return v, nil
-	case count+shift > precision:
-		return v, ErrDecimalRange
-	case shift < 0:
-		return v, ErrDecimals
-	}
-	// The digits were counted, so nothing below overflows.
-	for _, digits := range [2]string{whole, fraction} {
-		for digits != "" {
-			size := min(len(digits), 16)
-			group, _ := QuickInt(digits[:size])
-			v, _ = v.Mul(decimal.FromInt64(decimal.Pow10[size]))
-			v, _ = v.Add(decimal.FromInt64(group))
-			digits = digits[size:]
-		}
-	}
-	if n.negative {
-		v = v.Neg()
-	}
-	return v.Rescale(0, shift)
-}
-
-func (n number) float() (float64, error) {
-	var buf [32]byte
-	text := append(append(append(buf[:0], n.whole...), '.'), n.fraction...)
-	if n.exponent != 0 {
-		text = strconv.AppendInt(append(text, 'e'), int64(n.exponent), 10)
-	}
-	f, err := strconv.ParseFloat(string(text), 64)
-	if err != nil || f == 0 && (strings.Trim(n.whole, "0") != "" || strings.Trim(n.fraction, "0") != "") {
-		return 0, errFloatRange
-	}
-	if n.negative {
-		f = -f
-	}
-	return f, nil
-}
-
-// diagnoseNumber names the likely reason why s is no plain numeral.
-func diagnoseNumber(s string, mark byte) error {
-	if s == "" {
-		return errEmpty
-	}
-	other := otherMark(mark)
-	_, unsigned := cutSign(s)
-	_, plain := splitNumber(s, other)
-	var buf [32]byte
-	_, grouped := splitGrouped(buf[:0], unsigned, mark)
-	switch {
-	case plain && grouped:
-		return errMarkOrGroups
-	case grouped:
-		return errGroups
-	case plain && other == ',':
-		return errDecimalComma
-	case plain:
-		return errDecimalPoint
-	}
-	if _, ok := splitGrouped(buf[:0], unsigned, other); ok {
-		return errOtherGroups
-	}
-	if _, ok := splitGrouped(buf[:0], strings.Trim(s, "$€£¥%()- "), mark); ok && strings.ContainsAny(s, "$€£¥%(") {
-		return errAdorned
-	}
-	return errNumber
-}
-
-// splitGrouped appends an unsigned numeral to buf without its thousands
-// separators, which must be all alike and stand before exactly three digits.
-func splitGrouped(buf []byte, s string, mark byte) ([]byte, bool) {
-	lead, rest := cutDigits(s)
-	buf = append(buf, lead...)
-	for _, separator := range [...]string{",", ".", " ", "'", "\u00a0", "\u202f", "’"} {
-		if separator[0] == mark || !strings.HasPrefix(rest, separator) {
-			continue
-		}
-		if lead == "" || len(lead) > 3 || lead[0] == '0' {
-			return buf, false
-		}
-		for strings.HasPrefix(rest, separator) {
-			var group string
-			if group, rest = cutDigits(rest[len(separator):]); len(group) != 3 {
-				return buf, false
-			}
-			buf = append(buf, group...)
-		}
-		break
-	}
-	if rest == "" {
-		return buf, lead != ""
-	}
-	fraction, tail := cutDigits(rest[1:])
-	return append(buf, rest...), rest[0] == mark && tail == "" && len(lead)+len(fraction) > 0
-}
-
-func otherMark(mark byte) byte {
-	if mark == ',' {
-		return '.'
-	}
-	return ','
 }

@@ -64,9 +64,9 @@ func (f *NumberFormat) scan(buf []byte, s string) (number, error) {
 		}
 	}
 	if _, ok := splitNumber(s, f.mark); !ok {
-		switch err := diagnoseNumber(s, f.mark); err {
+		switch cause := diagnoseNumber(s, f.mark); cause {
 		case errEmpty, errDecimalComma, errDecimalPoint, errOtherGroups:
-			return number{}, err
+			return number{}, cause
 		}
 	}
 	return number{}, errMismatch

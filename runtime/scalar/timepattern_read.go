@@ -91,10 +91,16 @@ func (p *TimePattern) scan(s string) (stamp, error) {
 		}
 		f.values[field], f.seen, s = v, f.seen|1<<field, rest
 	}
-	if s != "" && !(strings.Trim(s, " T0:.") == "" && strings.Contains(s, "0:00") && !f.has(hourField)) {
-		return stamp{}, errMismatch // anything but a midnight after a date
+	if s != "" && (f.has(hourField) || !isMidnight(s)) {
+		return stamp{}, errMismatch
 	}
 	return f.stamp()
+}
+
+// isMidnight reports whether what follows a date is a time that adds nothing to it.
+func isMidnight(s string) bool {
+	t, err := scanClock(strings.TrimLeft(s[1:], " "))
+	return (s[0] == ' ' || s[0] == 'T') && err == nil && t == stamp{}
 }
 
 func (f *timeFields) stamp() (t stamp, err error) {
