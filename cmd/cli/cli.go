@@ -1,0 +1,86 @@
+// Package cli is the commands pkgc and pkgrun, over any registry. A program that adds
+// kinds or functions gets commands of its own with a main such as
+//
+//	func main() { cli.Main(cli.Pkgrun, append(stdlib.Extensions(), myTask)...) }
+package cli
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"pkgflow/cmd/internal/console"
+	"pkgflow/runtime/plugin"
+)
+
+// Main runs Pkgc or Pkgrun with the process's arguments, and exits with its code.
+func Main(command func(*plugin.Registry, []string) int, extensions ...plugin.Extension) {
+	registry, err := plugin.NewRegistry(extensions...)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "this program's extensions are wrongly declared:", err)
+		os.Exit(1)
+	}
+	os.Exit(command(registry, os.Args[1:]))
+}
+
+// A subcommand is a field of a program's grammar. It returns the exit code.
+type subcommand interface {
+	execute(*plugin.Registry) int
+}
+
+// program is a command line whose subcommands are the fields of G.
+type program[G any] struct {
+	name, description string
+	usageCode         int
+}
+
+func (p program[G]) execute(registry *plugin.Registry, args []string) int {
+	answered := false // by --help or --version
+	parser := kong.Must(new(G),
+		kong.Name(p.name),
+		kong.Description(p.description),
+		kong.Vars{"version": p.name + " " + version()},
+		kong.Help(printHelp),
+		kong.Exit(func(int) { answered = true }),
+	)
+	parsed, err := parser.Parse(args)
+	if answered {
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %s; see %[1]s --help\n", p.name, console.Escape(usageMistake(err, args)))
+		return p.usageCode
+	}
+	return parsed.Selected().Target.Addr().Interface().(subcommand).execute(registry)
+}
+
+// printHelp answers a bare --help with the flags of the default subcommand, if there is one.
+func printHelp(options kong.HelpOptions, parsed *kong.Context) error {
+	if fallback := parsed.Model.DefaultCmd; fallback != nil && parsed.Selected() == nil {
+		var err error
+		if parsed, err = kong.Trace(parsed.Kong, []string{fallback.Name}); err != nil {
+			return err
+		}
+	}
+	return kong.DefaultHelpPrinter(options, parsed)
+}
+
+// usageMistake does not repeat a stray word after --set, which may be part of a secret.
+func usageMistake(err error, args []string) string {
+	if strings.HasPrefix(err.Error(), "unexpected argument") && strings.Contains(strings.Join(args, " "), "--set") {
+		return "there is an argument too many; write --set name=value, in quotes if the value has spaces"
+	}
+	return err.Error()
+}
+
+// version is what the Go toolchain stamped: the tag, or the time and hash of the commit.
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "(unknown)"
+	}
+	return info.Main.Version + " " + info.GoVersion
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"pkgflow/cmd/internal/check"
+	"pkgflow/cmd/internal/console"
+	"pkgflow/compiler"
+	"pkgflow/runtime/plugin"
+)
+
+// The exit codes of pkgc.
+const (
+	pkgcClean    = 0
+	pkgcMistakes = 1
+	pkgcUsage    = 2
+)
+
+type pkgcGrammar struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Check checkCommand `cmd:"" help:"Report every mistake in packages and libraries. It needs no database and no data file."`
+}
+
+// Pkgc runs the command pkgc and returns its exit code. The arguments are those after
+// the program's name.
+func Pkgc(registry *plugin.Registry, args []string) int {
+	return program[pkgcGrammar]{
+		name:        "pkgc",
+		description: "Checks packages without running them. Exits 0 if they are sound, 1 if not, and 2 for a bad command line.",
+		usageCode:   pkgcUsage,
+	}.execute(registry, args)
+}
+
+type checkCommand struct {
+	Paths  []string `arg:"" name:"path" sep:"none" help:"A .pkg file, or a folder to search for them."`
+	Strict bool     `help:"Exit 1 for a warning too."`
+	Format string   `enum:"text,json" default:"text" help:"How to print the diagnostics: text or json."`
+}
+
+func (c *checkCommand) execute(registry *plugin.Registry) int {
+	found := check.Paths(compiler.New(registry.Catalog(), nil), c.Paths)
+	var err error
+	if c.Format == "json" {
+		err = found.WriteJSON(os.Stdout)
+	} else {
+		err = console.WriteDiagnostics(os.Stdout, found)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "pkgc:", err)
+	}
+	if err != nil || found.HasErrors() || c.Strict && len(found) > 0 {
+		return pkgcMistakes
+	}
+	return pkgcClean
+}

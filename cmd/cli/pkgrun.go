@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/alecthomas/kong"
+
+	"pkgflow/cmd/internal/console"
+	"pkgflow/cmd/internal/params"
+	"pkgflow/compiler"
+	"pkgflow/compiler/ir"
+	"pkgflow/lang/diag"
+	"pkgflow/runtime/event"
+	"pkgflow/runtime/plugin"
+	"pkgflow/runtime/run"
+)
+
+// The exit codes of pkgrun, which are dtexec's.
+const (
+	runSucceeded = 0
+	runFailed    = 1
+	runCancelled = 3
+	runNotFound  = 4
+	runInvalid   = 5
+	runUsage     = 6
+)
+
+type pkgrunGrammar struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Run runCommand `cmd:"" default:"withargs" help:"Run a package. The word run may be left out: pkgrun FILE.pkg."`
+}
+
+// Pkgrun runs the command pkgrun and returns its exit code. The arguments are those after
+// the program's name.
+func Pkgrun(registry *plugin.Registry, args []string) int {
+	return program[pkgrunGrammar]{name: "pkgrun", description: "Runs packages.", usageCode: runUsage}.execute(registry, args)
+}
+
+type runCommand struct {
+	File      string      `arg:"" help:"The package's .pkg file."`
+	Set       []string    `sep:"none" placeholder:"NAME=VALUE" help:"Give a parameter its value, in place of PKG_PARAM_<NAME> or its default. May be repeated."`
+	LogFormat string      `enum:"text,json" default:"text" help:"How to write the log to stderr: text, or json for one object a line."`
+	LogLevel  event.Level `enum:"debug,info,warning,error,none" default:"info" help:"The least level to log: debug, info, warning, error or none."`
+}
+
+// Help is the text that kong prints below the summary.
+func (*runCommand) Help() string {
+	return "Exit codes: 0 succeeded, 1 failed, 3 cancelled, 4 package not found, " +
+		"5 package does not compile, 6 bad command line or parameters."
+}
+
+func (c *runCommand) execute(registry *plugin.Registry) int {
+	log := console.New(os.Stderr, console.Options{JSON: c.LogFormat == "json", Level: c.LogLevel})
+	defer log.Close()
+	ctx, stopListening := cancelOnSignal(log)
+	defer stopListening()
+
+	batchRows, badRows := batchRowsSetting()
+	stopProfile, badProfile := startProfile()
+	defer stopProfile()
+	if badRows != nil || badProfile != nil {
+		log.Refuse("environment", badRows, badProfile)
+		return runUsage
+	}
+
+	packages := &loader{compiler: compiler.New(registry.Catalog(), nil)}
+	pkg, code := c.compile(packages.compiler, log)
+	if pkg == nil {
+		return code
+	}
+	values, mistakes := params.Resolve(pkg, c.Set, os.LookupEnv)
+	if len(mistakes) > 0 {
+		log.Refuse("parameter", mistakes...)
+		return runUsage
+	}
+	file, err := filepath.Abs(c.File)
+	if err != nil {
+		log.Refuse("not-found", err)
+		return runNotFound
+	}
+
+	result, err := run.Run(ctx, pkg, run.Options{
+		Registry:    registry,
+		File:        file,
+		Parameters:  values,
+		Subscribers: []event.Subscriber{log.Hear},
+		Load:        packages.load,
+		BatchRows:   batchRows,
+	})
+	switch {
+	case err != nil:
+		log.Refuse("start", err)
+		return runFailed
+	case result == event.Cancelled:
+		return runCancelled
+	case result == event.Failed:
+		return runFailed
+	}
+	return runSucceeded
+}
+
+// compile returns the package, or else the exit code.
+func (c *runCommand) compile(with *compiler.Compiler, log *console.Console) (*ir.Package, int) {
+	pkg, found, err := with.Compile(c.File)
+	if err != nil {
+		log.Refuse("not-found", unreadable(c.File, err))
+		return nil, runNotFound
+	}
+	log.Diagnose(found)
+	if pkg == nil && !diag.List(found).HasErrors() {
+		log.Refuse("library", notAPackage(c.File))
+	}
+	return pkg, runInvalid
+}
+
+func unreadable(file string, err error) error {
+	if cause, ok := errors.AsType[*os.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot read the package %s: %w; give the path of a .pkg file", file, err)
+}
+
+func notAPackage(file string) error {
+	return fmt.Errorf("%s has no `package` line, so it is a library; add one, or run a package that imports it", file)
+}

@@ -1,0 +1,111 @@
+// Package check compiles files and folders side by side, and gathers their diagnostics.
+package check
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"pkgflow/compiler"
+	"pkgflow/lang/diag"
+)
+
+// Codes holds the mistakes that are found before any text is read.
+var Codes diag.Catalog
+
+var (
+	unreadablePath = Codes.Declare("unreadable-path", "A file or folder to check cannot be read.")
+	noPackages     = Codes.Declare("no-packages", "A folder to check holds no .pkg file.")
+)
+
+// Paths checks each file, and each .pkg file below each folder. The diagnostics are
+// sorted, and those of a library come once however many packages import it.
+func Paths(c *compiler.Compiler, paths []string) diag.List {
+	var files []string
+	var found diag.List
+	for _, path := range paths {
+		more, mistakes := find(path)
+		files, found = append(files, more...), append(found, mistakes...)
+	}
+	found = append(found, compileAll(c, files)...)
+	found.Sort()
+	return distinct(found)
+}
+
+// find leaves out the files and folders below root whose names start with a dot.
+func find(root string) (files []string, mistakes diag.List) {
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return []string{filepath.Clean(root)}, nil
+	}
+	top := root + string(filepath.Separator) // so that a link to a folder is followed
+	// The walk cannot fail, as each error becomes a diagnostic.
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			mistakes = append(mistakes, unreadable(path, err))
+		case path != top && strings.HasPrefix(entry.Name(), "."):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir() && strings.EqualFold(filepath.Ext(path), ".pkg"):
+			files = append(files, path)
+		}
+		return nil
+	})
+	if len(files)+len(mistakes) == 0 {
+		mistakes = diag.List{diag.Errorf(noPackages, whole(root), "there is no .pkg file in this folder or below it").
+			WithRemedy("give the folder that holds the packages")}
+	}
+	return files, mistakes
+}
+
+func compileAll(c *compiler.Compiler, files []string) diag.List {
+	results := make([]diag.List, len(files))
+	var claimed atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(files)) {
+		workers.Go(func() {
+			for i := claimed.Add(1) - 1; i < int64(len(files)); i = claimed.Add(1) - 1 {
+				_, found, err := c.Compile(files[i])
+				if err != nil {
+					found = append(found, unreadable(files[i], err))
+				}
+				results[i] = found
+			}
+		})
+	}
+	workers.Wait()
+	return slices.Concat(results...)
+}
+
+func unreadable(path string, err error) diag.Diagnostic {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return diag.Errorf(unreadablePath, whole(path), "cannot read it: %v", err).
+		WithRemedy("give the path of a readable .pkg file, or of a folder")
+}
+
+func whole(path string) diag.Span { return diag.Span{Source: diag.NewSource(path, "")} }
+
+// distinct drops repeats, also where two importers spell a library's path differently.
+func distinct(found diag.List) diag.List {
+	type identity struct {
+		file, code, message string
+		offset              int
+	}
+	seen := map[identity]bool{}
+	return slices.DeleteFunc(found, func(d diag.Diagnostic) bool {
+		file, err := filepath.Abs(d.Span.File())
+		id := identity{file, d.Code.Name, d.Message, d.Span.Start.Offset}
+		repeated := err == nil && seen[id]
+		seen[id] = true
+		return repeated
+	})
+}

@@ -1,0 +1,120 @@
+// Package cmd_test tests pkgflow through its commands. Each testdata/script/AREA/NAME.txtar
+// is the test TestScripts/AREA/NAME. One that holds a dataflow runs twice more: as NAME#01
+// with batches of one row, and as NAME#02 with a size drawn from its name and PKG_TEST_SEED.
+//
+// PKG_UPDATE=1 rewrites the files in a script that its `cmp` lines expect.
+package cmd_test
+
+import (
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"pkgflow/cmd/cli"
+	"pkgflow/stdlib"
+)
+
+// programs are what scripts can `exec`, beside those on PATH. A file adds one with
+//
+//	var _ = program("name", main)
+var programs = map[string]func(){
+	"pkgc":   func() { cli.Main(cli.Pkgc, stdlib.Extensions()...) },
+	"pkgrun": func() { cli.Main(cli.Pkgrun, stdlib.Extensions()...) },
+}
+
+func program(name string, main func()) bool {
+	programs[name] = main
+	return true
+}
+
+// commands are the words of scripts, beside testscript's own. A file adds one with
+//
+//	var _ = command("name", run)
+var commands = map[string]func(ts *testscript.TestScript, negated bool, args []string){}
+
+func command(name string, run func(ts *testscript.TestScript, negated bool, args []string)) bool {
+	commands[name] = run
+	return true
+}
+
+func TestMain(m *testing.M) { testscript.Main(m, programs) }
+
+var declaresDataflow = regexp.MustCompile(`(?m)^\s*dataflow\s`)
+
+func TestScripts(t *testing.T) {
+	areas, err := os.ReadDir("../testdata/script")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, area := range areas {
+		scripts := glob(t, filepath.Join("../testdata/script", area.Name(), "*.txtar"))
+		t.Run(area.Name(), func(t *testing.T) {
+			t.Parallel()
+			for _, script := range scripts {
+				runScript(t, script, "")
+				if !updating() && declaresDataflow.MatchString(readFile(t, script)) {
+					runScript(t, script, "1")
+					runScript(t, script, drawBatchRows(script))
+				}
+			}
+		})
+	}
+}
+
+func updating() bool { return os.Getenv("PKG_UPDATE") != "" }
+
+// drawBatchRows favours small sizes, which put borders inside the few rows of a script.
+func drawBatchRows(script string) string {
+	draw := crc32.ChecksumIEEE([]byte(os.Getenv("PKG_TEST_SEED") + filepath.Base(script)))
+	return strconv.Itoa(int(2 + draw>>8%(2<<(draw%6))))
+}
+
+// testKey finds a script's testscript.T among its values.
+type testKey struct{}
+
+func runScript(t *testing.T, script, batchRows string) {
+	testscript.Run(t, testscript.Params{
+		Files:               []string{script},
+		Cmds:                commands,
+		UpdateScripts:       updating(),
+		RequireExplicitExec: true,
+		RequireUniqueNames:  true,
+		Setup: func(env *testscript.Env) error {
+			if batchRows != "" {
+				env.T().Log(fmt.Sprintf("PKG_BATCH_ROWS=%s PKG_TEST_SEED=%s", batchRows, os.Getenv("PKG_TEST_SEED")))
+			}
+			env.Values[testKey{}] = env.T()
+			root, err := filepath.Abs("..")
+			env.Setenv("ROOT", root)
+			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			env.Setenv("PKG_STATE", filepath.Join(env.WorkDir, ".state"))
+			env.Setenv("PKG_BATCH_ROWS", batchRows)
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return err
+		},
+	})
+}
+
+func glob(t *testing.T, pattern string) []string {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return paths
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
