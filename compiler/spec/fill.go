@@ -37,6 +37,9 @@ func (e *PropertyError) Unwrap() error { return e.Err }
 // returns a joined PropertyError for each.
 func Fill[P any](instance *ir.Instance, eval Evaluator) (*P, error) {
 	p := new(P)
+	if s, ok := any(p).(interface{ findSecrets(*ir.Instance) }); ok {
+		s.findSecrets(instance)
+	}
 	return p, fillStruct(reflect.ValueOf(p).Elem(), instance, eval)
 }
 
