@@ -5,9 +5,12 @@ import (
 	"slices"
 
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/delimited"
 )
 
 // Extensions returns them, for plugin.NewRegistry.
 func Extensions() []plugin.Extension {
-	return slices.Concat[[]plugin.Extension]()
+	return slices.Concat(
+		delimited.Extensions(),
+	)
 }

@@ -1,0 +1,183 @@
+package delimited
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/plugin"
+	"pkgflow/runtime/vec"
+)
+
+// reader is one worker's part of a source.
+type reader struct {
+	*source
+	out     plugin.Output
+	chunk   chunk
+	failure error // what Claim found in the place of a chunk
+	records records
+
+	batch  vec.Batch
+	faults vec.Faults
+	// For each row: the place in records.separators of the one before its first field, and
+	// whether a field may hold doubled quotes.
+	firsts  []int32
+	escaped []bool
+
+	cells     []string
+	unescaped []byte
+	goodRows  []int32
+	blankRows int64
+}
+
+func (r *reader) Claim() (bool, error) {
+	found, err := r.chunker.next(&r.chunk)
+	if r.failure = err; err != nil {
+		r.chunker.ended = true // so that nothing is left for the next claim
+	}
+	r.flow.Progress(r.input.done, max(r.input.size, r.input.done))
+	return found || err != nil, nil
+}
+
+func (r *reader) Read() error {
+	if r.failure != nil {
+		// A bad row above is to be reported first.
+		if err := r.out.AwaitTurn(); err != nil {
+			return err
+		}
+		return r.failure
+	}
+	r.records.reset(&r.chunk, r.charset)
+	r.blankRows = 0
+	for len(r.records.ends) > 0 {
+		if err := r.readBatch(); err != nil {
+			return err
+		}
+	}
+	r.note(blankRowsNote, r.blankRows)
+	return nil
+}
+
+func (r *reader) readBatch() error {
+	r.faults, r.unescaped = r.faults[:0], r.unescaped[:0]
+	b := &r.batch
+	b.Reset(r.split())
+	rows := r.withoutFaults()
+	for i := range r.columns {
+		r.readColumn(i, rows)
+	}
+	if len(r.faults) > 0 {
+		r.faults = r.faults.Sorted()
+		if err := r.out.Reject(b, r.faults); err != nil {
+			return err
+		}
+		b.Rows = r.withoutFaults()
+	}
+	if len(b.Rows) == 0 {
+		return nil
+	}
+	return r.out.Emit(0, b)
+}
+
+func (r *reader) withoutFaults() []int32 {
+	rows := vec.AllRows(r.batch.Len)
+	if len(r.faults) == 0 {
+		return rows
+	}
+	r.goodRows = r.faults.Without(r.goodRows[:0], rows)
+	return r.goodRows
+}
+
+func (r *reader) readColumn(i int, rows []int32) {
+	column, dst, field := &r.columns[i], r.batch.Cols[i], r.layout.fields[i]
+	isText := column.Type.Kind == types.String || column.Type.Kind == types.Path
+	cells := dst.Strs
+	if !isText {
+		r.cells = resized(r.cells, r.batch.Len)
+		cells = r.cells
+	}
+	r.cutCells(cells, field)
+
+	before := len(r.faults)
+	// The parser takes a blank cell for null, but where "" is a value.
+	if vec.StorageOf(column.Type.Kind) == vec.InStrs && (column.Type.Nullable || !isText) {
+		for _, row := range rows {
+			if cells[row] == "" && !r.isQuoted(row, field) {
+				dst.SetNull(row)
+			}
+		}
+	}
+	if len(r.nullValues) > 0 {
+		r.findNullValues(dst, cells, rows, field, isText)
+	}
+	column.parser.Parse(dst, cells, rows, &r.faults)
+	r.faults[before:].Blame(column.Name)
+}
+
+// cutCells sets each row's cell to the text of one of its fields.
+func (r *reader) cutCells(cells []string, field int) {
+	text, firsts := r.records.text, r.firsts[:len(cells)]
+	separators := r.records.separators[min(field, len(r.records.separators)):] // a chunk may have short rows only
+	var overhang int32                                                         // a separator is a delimiter's last byte
+	if field < r.width-1 {
+		overhang = int32(len(r.delimiter) - 1)
+	}
+	quote := -1
+	if r.quote != "" {
+		quote = int(r.quote[0])
+	}
+	for row, first := range firsts {
+		if first == noFields {
+			cells[row] = ""
+			continue
+		}
+		start, end := separators[first]+1, separators[first+1]-overhang
+		if int(text[start]) != quote {
+			cells[row] = text[start:end]
+		} else if cells[row] = text[start+1 : end-1]; r.escaped[row] {
+			cells[row] = r.unescape(cells[row])
+		}
+	}
+}
+
+func (r *reader) isQuoted(row int32, field int) bool {
+	first := r.firsts[row]
+	return first != noFields && r.quote != "" && r.records.text[r.records.separators[int(first)+field]+1] == r.quote[0]
+}
+
+// unescape halves the doubled quotes of a cell. The result lasts as long as the batch.
+func (r *reader) unescape(cell string) string {
+	start := len(r.unescaped)
+	for {
+		i := strings.IndexByte(cell, r.quote[0])
+		if i < 0 {
+			break
+		}
+		r.unescaped, cell = append(r.unescaped, cell[:i+1]...), cell[i+2:]
+	}
+	if len(r.unescaped) == start {
+		return cell
+	}
+	r.unescaped = append(r.unescaped, cell...)
+	return vec.View(r.unescaped[start:])
+}
+
+// findNullValues applies `null_values`. In a column of text, quotes keep such a word a word.
+func (r *reader) findNullValues(dst *vec.Vector, cells []string, rows []int32, field int, isText bool) {
+	for _, row := range rows {
+		cell := cells[row]
+		if !isText {
+			cell = strings.TrimSpace(cell)
+		}
+		if cell == "" || !slices.Contains(r.nullValues, cell) || isText && r.isQuoted(row, field) {
+			continue
+		}
+		if !dst.Type.Nullable {
+			r.faults.Add(row, vec.CodeNull, fmt.Sprintf("%s is one of null_values, but the column cannot be null; declare it as %s",
+				excerpt(cell), dst.Type.OrNull()))
+		}
+		cells[row] = ""
+		dst.SetNull(row)
+	}
+}

@@ -1,0 +1,188 @@
+package delimited
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+
+	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/convert"
+	"pkgflow/runtime/plugin"
+	"pkgflow/runtime/vec"
+)
+
+type sourceProperties struct {
+	Path          spec.Path `doc:"The file to read."`
+	Header        bool      `default:"true" doc:"Whether a line names the columns. With false, the columns are the fields in order."`
+	Delimiter     *string   `doc:"The text between fields. By default it follows from the header: a comma, semicolon, tab or bar."`
+	Quote         string    `default:"\"" doc:"The character around a field that holds delimiters or line breaks; \"\" for none."`
+	Encoding      string    `default:"utf-8" doc:"The file's encoding, such as \"windows-1252\". A byte-order mark overrides it."`
+	DecimalMark   string    `default:"." doc:"The mark before decimals: \".\" or \",\"."`
+	NullValues    []string  `doc:"Texts that mean null, besides the empty field."`
+	KeepEmptyRows bool      `default:"false" doc:"Blank lines and rows of bare delimiters are rows of empty fields, and are not skipped."`
+
+	Columns spec.Declared[columnProperties] `is:"required" doc:"The columns to read."`
+}
+
+type columnProperties struct {
+	Format *string `doc:"The .NET pattern of a date, time or number, such as \"dd/MM/yyyy\" or \"N\"."`
+	Header *string `doc:"The column's name in the file, where that differs."`
+}
+
+// sourceColumn is a declared column, ready to be read.
+type sourceColumn struct {
+	types.Column
+	parser *convert.Parser
+}
+
+// reading is what the properties say about any file.
+type reading struct {
+	search        headerSearch
+	charset       charset
+	columns       []sourceColumn
+	nullValues    []string
+	keepEmptyRows bool
+}
+
+func checkSource(p *sourceProperties, c spec.Checker) {
+	_, mistakes := p.reading()
+	for _, m := range mistakes {
+		if m.property != "delimiter" || c.Known("delimiter") && c.Known("quote") {
+			m.report(c)
+		}
+	}
+}
+
+func (p *sourceProperties) reading() (r reading, mistakes []mistake) {
+	note := func(property string, err error, remedy string) {
+		if err != nil {
+			mistakes = append(mistakes, mistake{property, err, remedy})
+		}
+	}
+	r = reading{nullValues: p.NullValues, keepEmptyRows: p.KeepEmptyRows}
+	r.search = headerSearch{delimiters: p.delimiters(), given: p.Delimiter != nil, quote: p.Quote, headless: !p.Header}
+	note("quote", checkQuote(p.Quote), `write one character, such as "'", or "" for none`)
+	if p.Delimiter != nil {
+		note("delimiter", dialect{*p.Delimiter, p.Quote}.checkDelimiter(), delimiterRemedy)
+	}
+	var err error
+	r.charset, err = findCharset(p.Encoding)
+	note("encoding", err, encodingRemedy)
+
+	options := convert.Options{Place: convert.InFile, DecimalMark: '.'}
+	if p.DecimalMark == "," {
+		options.DecimalMark = ','
+	} else if p.DecimalMark != "." {
+		note("decimal_mark", errors.New("the decimal mark is a point or a comma"), `write "." or ","`)
+	}
+	for _, column := range p.Columns {
+		options.Format = valueOr(column.Options.Format, "")
+		parser, err := convert.NewParser(column.Type, options)
+		note("column "+column.Name, err, "change the column's type or its format")
+		if column.Options.Header != nil && !p.Header {
+			note("column "+column.Name, errors.New("the column names its header, but header = false says that the file has none"), "remove one of the two")
+		}
+		r.columns = append(r.columns, sourceColumn{types.Column{Name: column.Name, Type: column.Type}, parser})
+		r.search.names = append(r.search.names, valueOr(column.Options.Header, column.Name))
+	}
+	return r, mistakes
+}
+
+func valueOr(given *string, otherwise string) string {
+	if given == nil {
+		return otherwise
+	}
+	return *given
+}
+
+// delimiters returns those that the file may have. The first is taken where nothing tells:
+// without a header, or with one of a single field.
+func (p *sourceProperties) delimiters() []string {
+	if p.Delimiter != nil {
+		return []string{*p.Delimiter}
+	}
+	usual := []string{",", ";", "\t", "|"}
+	if p.DecimalMark == "," && p.Header {
+		usual[0], usual[1] = usual[1], usual[0]
+	}
+	return slices.DeleteFunc(usual, func(d string) bool { return d == p.Quote })
+}
+
+// source is an open file, below its header.
+type source struct {
+	reading
+	layout
+	flow    plugin.Flow
+	input   *inputFile
+	chunker chunker
+}
+
+func openSource(flow plugin.Flow, p *sourceProperties) (plugin.Source, error) {
+	r, mistakes := p.reading()
+	if len(mistakes) > 0 {
+		return nil, mistakes[0].err()
+	}
+	r.search.file = flow.Show(p.Path)
+	input, err := openInput(string(p.Path), r.search.file)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{reading: r, flow: flow, input: input}
+	if err := s.begin(input, int(min(input.size, maxHeaderBytes))); err != nil {
+		return nil, errors.Join(err, input.Close())
+	}
+	return s, nil
+}
+
+// begin reads the top of a file. With its size, if known, a small one gets small buffers.
+func (s *source) begin(in io.Reader, size int) (err error) {
+	const usualTop, leastBuffer = 16 << 10, 512
+	fitted := cmp.Or(size, maxHeaderBytes) + leastBuffer
+	file := s.search.file
+	in, s.charset = s.charset.decode(in)
+	var top []byte
+	for _, length := range []int{min(fitted, usualTop), maxHeaderBytes} {
+		var whole bool
+		if top, whole, err = readUpTo(in, slices.Grow(top, length-len(top)), length); err != nil {
+			return readError(file, err)
+		}
+		if err = refuseOtherFormats(vec.View(top), file); err != nil {
+			return err
+		}
+		if s.layout, err = s.search.find(vec.View(top), whole); err == nil || whole {
+			break
+		}
+	}
+	if err != nil {
+		return err
+	}
+	s.note("title lines skipped", s.titles)
+	s.note(blankRowsNote, s.blanks)
+	s.chunker = chunker{
+		in:   io.MultiReader(bytes.NewReader(top[s.start:]), in),
+		file: file, dialect: s.dialect, line: s.line, size: min(fitted, chunkBytes(s.flow.BatchRows())),
+	}
+	return nil
+}
+
+const blankRowsNote = "blank rows skipped"
+
+func (s *source) note(name string, count int64) {
+	if count > 0 {
+		s.flow.Note(name, count)
+	}
+}
+
+func (s *source) NewReader(out plugin.Output) (plugin.Reader, error) {
+	r := &reader{source: s, out: out}
+	r.batch.Origin = &vec.Origin{File: s.search.file}
+	for _, column := range s.columns {
+		r.batch.Cols = append(r.batch.Cols, vec.New(column.Type))
+	}
+	return r, nil
+}
+
+func (s *source) Close() error { return s.input.Close() }
