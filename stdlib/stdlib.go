@@ -6,11 +6,13 @@ import (
 
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/delimited"
+	"pkgflow/stdlib/internal/tasks"
 )
 
 // Extensions returns them, for plugin.NewRegistry.
 func Extensions() []plugin.Extension {
 	return slices.Concat(
+		tasks.Extensions(),
 		delimited.Extensions(),
 	)
 }
