@@ -6,6 +6,8 @@ import (
 
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/delimited"
+	"pkgflow/stdlib/internal/sqlite"
+	"pkgflow/stdlib/internal/sqlkinds"
 	"pkgflow/stdlib/internal/tasks"
 )
 
@@ -14,5 +16,7 @@ func Extensions() []plugin.Extension {
 	return slices.Concat(
 		tasks.Extensions(),
 		delimited.Extensions(),
+		sqlite.Extensions(),
+		sqlkinds.Extensions(),
 	)
 }

@@ -24,7 +24,8 @@ type Column struct {
 type Load struct {
 	Table   string
 	Columns []Column
-	// Types are those of the vectors that Encode is given.
+	// Types are those of the vectors that Encode is given: each its column's Type where a
+	// conversion leads there. NewLoader refuses any other that it cannot store.
 	Types []types.Type
 	// AllRejects asks Send to find every row that the database rejects and to load the
 	// others. Without it, Send may stop at the first, and the transaction will be rolled back.

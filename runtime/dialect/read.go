@@ -1,6 +1,11 @@
 package dialect
 
-import "pkgflow/runtime/vec"
+import (
+	"fmt"
+
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/vec"
+)
 
 // Rows is a result that is read as it arrives.
 type Rows interface {
@@ -33,3 +38,33 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.Cause }
+
+// Collect reads rows whole, as Fetch would, and fails at the first bad value. It stops after
+// limit rows, unless that is 0.
+func Collect(rows Rows, columns []types.Column, from []int, limit int) ([][]types.Value, error) {
+	const rowsPerFetch = 64
+	var (
+		all    [][]types.Value
+		faults vec.Faults
+	)
+	for b := vec.NewBatch(columns); limit == 0 || len(all) < limit; {
+		wanted := rowsPerFetch
+		if limit > 0 {
+			wanted = min(wanted, limit-len(all))
+		}
+		if err := rows.Fetch(b, from, wanted, &faults); err != nil || b.Len == 0 {
+			return all, err
+		}
+		if len(faults) > 0 {
+			return nil, fmt.Errorf("row %d, column %s: %s", len(all)+int(faults[0].Row)+1, faults[0].Column, faults[0].Message)
+		}
+		for _, i := range b.Rows {
+			row := make([]types.Value, len(columns))
+			for c, column := range b.Cols {
+				row[c] = column.Value(i)
+			}
+			all = append(all, row)
+		}
+	}
+	return all, nil
+}

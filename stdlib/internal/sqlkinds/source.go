@@ -1,0 +1,182 @@
+package sqlkinds
+
+import (
+	"slices"
+
+	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/dialect"
+	"pkgflow/runtime/plugin"
+	"pkgflow/runtime/vec"
+)
+
+type declaredColumns = spec.Declared[struct{}]
+
+type querySourceProperties struct {
+	Connection spec.Connection `accepts:"database" doc:"The database."`
+	Query      string          `doc:"One query. It takes values as :name."`
+	Columns    declaredColumns `is:"required" doc:"The columns to read, matched to the result's by name, ignoring case."`
+}
+
+type tableSourceProperties struct {
+	Connection spec.Connection `accepts:"database" doc:"The database."`
+	Table      string          `doc:"The table or view, with its schema before a dot if it needs one."`
+	Columns    declaredColumns `is:"required" doc:"The columns to read, matched to the table's by name, ignoring case."`
+}
+
+const (
+	notOneQuery    = "a source takes exactly one query, and this is %d"
+	oneQueryRemedy = "keep one select here, and run other statements in an sql task"
+)
+
+var querySourceDef = spec.Def[querySourceProperties]{
+	About: spec.About{Name: "query", Doc: "Reads the rows of an SQL query."},
+	Check: func(p *querySourceProperties, c spec.Checker) {
+		if !c.Known("query") {
+			return
+		}
+		if parts, ok := checkScript(c, p.Connection, "query", p.Query, false); ok && len(parts) != 1 {
+			c.Errorf("query", oneQueryRemedy, notOneQuery, len(parts))
+		}
+	},
+	Outputs: func(p *querySourceProperties, _ spec.Checker) []spec.Output {
+		return []spec.Output{{Columns: p.Columns.Columns()}}
+	},
+}
+
+var tableSourceDef = spec.Def[tableSourceProperties]{
+	About: spec.About{Name: "table", Doc: "Reads the rows of a table or a view."},
+	Outputs: func(p *tableSourceProperties, _ spec.Checker) []spec.Output {
+		return []spec.Output{{Columns: p.Columns.Columns()}}
+	},
+}
+
+func bindQuery(c plugin.Context, db dialect.Database, query string) (*script, error) {
+	s, err := bindScript(c, db, "", query, false)
+	if err == nil && len(s.parts) != 1 {
+		return nil, plugin.Errorf(codeSQL, notOneQuery+"; "+oneQueryRemedy, len(s.parts))
+	}
+	return s, err
+}
+
+func openQuerySource(flow plugin.Flow, p *querySourceProperties) (plugin.Source, error) {
+	db, session, err := flow.Session(p.Connection)
+	if err != nil {
+		return nil, err
+	}
+	s, err := bindQuery(flow, db, p.Query)
+	if err != nil {
+		return nil, err
+	}
+	query := &s.parts[0]
+	return &source{
+		flow: flow, columns: p.Columns.Columns(),
+		start: func() (dialect.Rows, error) { return session.Query(flow, query.bound, query.args...) },
+		blame: func(err error) error { return s.blame(query, err) },
+	}, nil
+}
+
+func openTableSource(flow plugin.Flow, p *tableSourceProperties) (plugin.Source, error) {
+	db, session, err := flow.Session(p.Connection)
+	if err != nil {
+		return nil, err
+	}
+	query, err := selectFrom(flow, db, session, p.Table, p.Columns.Columns())
+	if err != nil {
+		return nil, err
+	}
+	return &source{
+		flow: flow, columns: p.Columns.Columns(),
+		start: func() (dialect.Rows, error) { return session.Query(flow, query) },
+		blame: func(err error) error { return plugin.Errorf(codeSQL, "table %s: %w", p.Table, err) },
+	}, nil
+}
+
+// source holds its session only from the first chunk to the last, since a destination may
+// be waiting for it.
+type source struct {
+	flow    plugin.Flow
+	columns []types.Column
+	start   func() (dialect.Rows, error)
+	blame   func(error) error
+
+	rows    dialect.Rows
+	from    []int
+	fetched int64
+	ended   bool
+}
+
+func (s *source) NewReader(out plugin.Output) (plugin.Reader, error) {
+	b := vec.NewBatch(s.columns)
+	b.Origin = &vec.Origin{}
+	return &reader{source: s, out: out, batch: b}, nil
+}
+
+func (s *source) Close() error {
+	rows := s.rows
+	if s.rows, s.ended = nil, true; rows == nil {
+		return nil
+	}
+	return rows.Close()
+}
+
+func (s *source) fetch(b *vec.Batch, faults *vec.Faults) (err error) {
+	if s.rows == nil {
+		if s.rows, err = s.start(); err != nil {
+			return s.blame(err)
+		}
+		if s.from, err = matchResult(s.columns, s.rows.Columns()); err != nil {
+			return err
+		}
+	}
+	if err := s.rows.Fetch(b, s.from, s.flow.BatchRows(), faults); err != nil {
+		return s.blame(err)
+	}
+	return nil
+}
+
+type reader struct {
+	source *source
+	out    plugin.Output
+	batch  *vec.Batch
+	before int64 // how many rows precede the batch
+	faults vec.Faults
+	good   []int32
+}
+
+func (r *reader) Claim() (bool, error) {
+	s := r.source
+	if s.ended {
+		return false, nil
+	}
+	r.faults = r.faults[:0]
+	if err := s.fetch(r.batch, &r.faults); err != nil {
+		_ = s.Close()
+		return false, err
+	}
+	if r.batch.Len == 0 {
+		return false, s.Close()
+	}
+	r.before = s.fetched
+	s.fetched += int64(r.batch.Len)
+	return true, nil
+}
+
+func (r *reader) Read() error {
+	b := r.batch
+	b.Origin.Lines = slices.Grow(b.Origin.Lines[:0], b.Len)
+	for i := range int64(b.Len) {
+		b.Origin.Lines = append(b.Origin.Lines, r.before+i+1)
+	}
+	if len(r.faults) > 0 {
+		if err := r.out.Reject(b, r.faults); err != nil {
+			return err
+		}
+		r.good = r.faults.Without(r.good[:0], b.Rows)
+		b.Rows = r.good
+	}
+	if len(b.Rows) == 0 {
+		return nil
+	}
+	return r.out.Emit(0, b)
+}

@@ -1,0 +1,111 @@
+package sqlkinds
+
+import (
+	"errors"
+
+	"pkgflow/compiler/spec"
+	"pkgflow/runtime/dialect"
+	"pkgflow/runtime/event"
+	"pkgflow/runtime/plugin"
+)
+
+type taskProperties struct {
+	Connection spec.Connection `accepts:"database" doc:"The database."`
+	Query      *string         `doc:"One or more statements. They take values as :name."`
+	File       *spec.Path      `doc:"A file that holds the statements, in place of query."`
+	Into       spec.Variables  `doc:"Variables that take the one row of the last result, in order, or a recordset that takes all its rows."`
+}
+
+var taskDef = spec.Def[taskProperties]{
+	About: spec.About{Name: "sql", Doc: "Runs SQL statements, and can keep their last result in variables."},
+	Check: checkTask,
+}
+
+func checkTask(p *taskProperties, c spec.Checker) {
+	checkInto(p.Into, c)
+	secrets := len(p.Into) == 0
+	switch {
+	case c.Given("query") && c.Given("file"):
+		c.Errorf("file", "keep one of them, or use two tasks", "an sql task takes query or file, not both")
+	case c.Known("query") && c.Known("file") && p.Query == nil && p.File == nil && !c.Given("file"):
+		c.Errorf("", "add query = `…` or file = \"…\"", "an sql task needs query or file")
+	case c.Given("file") && c.Known("file"):
+		if text, ok := c.ReadFile("file"); ok {
+			checkScript(c, p.Connection, "file", text, secrets)
+		}
+	case p.Query != nil:
+		checkScript(c, p.Connection, "query", *p.Query, secrets)
+	}
+}
+
+func (p *taskProperties) bind(c plugin.Context, db dialect.Database) (*script, error) {
+	secrets := len(p.Into) == 0
+	if p.Query != nil {
+		return bindScript(c, db, "", *p.Query, secrets)
+	}
+	if p.File == nil {
+		return nil, plugin.Errorf(codeSQL, "there is no SQL to run: query or file is null")
+	}
+	text, err := readScript(*p.File, c.Show(*p.File))
+	if err != nil {
+		return nil, err
+	}
+	return bindScript(c, db, c.Show(*p.File), text, secrets)
+}
+
+func runTask(c plugin.TaskContext, p *taskProperties) error {
+	db, session, err := c.Session(p.Connection)
+	if err != nil {
+		return err
+	}
+	s, err := p.bind(c, db)
+	if err != nil {
+		return err
+	}
+	hear := dialect.Listener{Message: func(text string, warning bool) {
+		level := event.Info
+		if warning {
+			level = event.Warn
+		}
+		c.Log(level, text)
+	}}
+	result := lastResult{into: p.Into}
+	if len(p.Into) > 0 {
+		hear.Result = result.read
+	}
+	wasOpen := session.InTransaction()
+	if err = s.run(c, session, hear); err == nil {
+		err = result.assign(c)
+	}
+	if wasOpen || !session.InTransaction() || err == nil && db.Options().Retain {
+		return err
+	}
+	if err == nil {
+		err = plugin.Errorf(codeTransaction, "the script left a transaction open, and it was rolled back; end the script with COMMIT, or set retain = true on the connection %s", p.Connection.Name)
+	}
+	return errors.Join(err, session.Rollback(c))
+}
+
+func (s *script) run(c plugin.Context, session dialect.Session, hear dialect.Listener) error {
+	enclosed := session.Enclosed()
+	endsEnclosing := func(p *part) error {
+		return plugin.Errorf(codeTransaction, "%s: the script may not end the transaction around this step; take the statement out, or give the step transaction = null", s.place(p.Line))
+	}
+	for i := range s.parts {
+		if enclosed && s.parts[i].EndsTransaction() {
+			return endsEnclosing(&s.parts[i])
+		}
+	}
+	for i := range s.parts {
+		p := &s.parts[i]
+		for range p.Times {
+			if err := session.Run(c, p.bound, hear, p.args...); err != nil {
+				return s.blame(p, err)
+			}
+			if enclosed && !session.InTransaction() {
+				return endsEnclosing(p)
+			}
+		}
+	}
+	return nil
+}
