@@ -6,6 +6,7 @@ import (
 
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/delimited"
+	"pkgflow/stdlib/internal/functions"
 	"pkgflow/stdlib/internal/sqlite"
 	"pkgflow/stdlib/internal/sqlkinds"
 	"pkgflow/stdlib/internal/tasks"
@@ -16,6 +17,7 @@ func Extensions() []plugin.Extension {
 	return slices.Concat(
 		tasks.Extensions(),
 		delimited.Extensions(),
+		functions.Extensions(),
 		sqlite.Extensions(),
 		sqlkinds.Extensions(),
 	)

@@ -1,0 +1,73 @@
+// Package functions is the built-in functions of the expression language.
+//
+// Each is declared once, with its signature, its line of the manual, a true example and its
+// kernel. The few that every row of a typical load passes through have a loop of their own;
+// the others describe one row and let perRow make the loop.
+package functions
+
+import (
+	"fmt"
+	"slices"
+
+	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/plugin"
+	"pkgflow/runtime/vec"
+)
+
+// function is a declaration with its implementation.
+type function struct {
+	spec.Function
+	bind plugin.Binder
+}
+
+// group is one section of the manual.
+type group struct {
+	title     string
+	functions []function
+}
+
+func groups() []group {
+	return []group{
+		{"Conversions", slices.Concat(conversions(), timeConversions(), encodings())},
+		{"Strings", slices.Concat(cleaning(), cutting(), building(), scripts())},
+		{"Regular expressions", regularExpressions()},
+		{"Numbers", slices.Concat(roundings(), arithmetic(), bitOperations())},
+		{"Comparing", comparisons()},
+		{"Dates and times", dateFunctions()},
+		{"Time zones", zoneFunctions()},
+		{"Hashes and random values", hashes()},
+		{"Paths and files", slices.Concat(pathNames(), fileSystem())},
+		{"Lists", slices.Concat(lists(), series())},
+		{"Databases and the environment", surroundings()},
+	}
+}
+
+// Extensions returns every function, for plugin.NewRegistry.
+func Extensions() []plugin.Extension {
+	var extensions []plugin.Extension
+	for _, g := range groups() {
+		for _, f := range g.functions {
+			extensions = append(extensions, plugin.NewFunction(f.Function, f.bindDiscreetly))
+		}
+	}
+	return extensions
+}
+
+// bindDiscreetly keeps secret arguments out of faults, which quote their values.
+func (f function) bindDiscreetly(call plugin.Call) (plugin.Kernel, error) {
+	kernel, err := f.bind(call)
+	if err != nil || !slices.ContainsFunc(call.Args, func(a plugin.CallArg) bool { return holdsSecret(a.Type) }) {
+		return kernel, err
+	}
+	message := fmt.Sprintf("%s cannot take its arguments, which are not shown since one is a secret; check the secret's value", f.Name)
+	return func(out *vec.Vector, args []*vec.Vector, rows []int32, faults *vec.Faults) {
+		earlier := len(*faults)
+		kernel(out, args, rows, faults)
+		for k := earlier; k < len(*faults); k++ {
+			(*faults)[k].Message = message
+		}
+	}, nil
+}
+
+func holdsSecret(t types.Type) bool { return t.Secret || t.Elem != nil && holdsSecret(*t.Elem) }
