@@ -83,7 +83,7 @@ func newEnv(t testing.TB) *testEnv {
 		plugin.NewFunction(spec.Function{Name: "perStep", Varies: spec.PerStep}, count),
 		plugin.NewFunction(spec.Function{Name: "random", Varies: spec.Random}, count),
 		plugin.NewFunction(spec.Function{Name: "round"}, bindRound),
-		plugin.NewFunction(spec.Function{Name: "unbindable"}, func(c plugin.Call) (plugin.Kernel, error) {
+		plugin.NewFunction(spec.Function{Name: "unbindable", Varies: spec.PerStep}, func(c plugin.Call) (plugin.Kernel, error) {
 			return nil, plugin.Errorf(vec.CodeMalformed, "bad pattern %s", c.Args[0].Constant.Str)
 		}),
 	)

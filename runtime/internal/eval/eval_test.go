@@ -49,6 +49,8 @@ func examples() []example {
 		{op(ir.Power, floatType, float(-8), float(0.5)), "argument~not a real number"},
 		{op(ir.Power, floatType, float(0), float(-1)), "division-by-zero~0 ** -1"},
 		{op(ir.Negate, floatType, float(0)), "0"},
+		{op(ir.Add, floatType, float(0.5), op(ir.Subtract, floatType, float(1), float(3))), "-1.5"},
+		{op(ir.Less, boolType, float(0.5), float(1)), "true"},
 		{op(ir.Less, boolType, float(1), bare), "null"},
 		{op(ir.Same, boolType, str("a"), bare), "false"},
 		{op(ir.Coalesce, stringType, bare, str("a")), `"a"`},
@@ -65,6 +67,7 @@ func examples() []example {
 		{op(ir.Range, intsType, num(math.MinInt64), num(math.MaxInt64)), "overflow~10 million items"},
 		{op(ir.Range, intsType, num(1), num(maxItems+1)), "overflow~10 million items"},
 		{op(ir.Range, intsType, num(-1), num(1)), "[-1,0,1]"},
+		{op(ir.Range, intsType, num(1), num(0)), "[]"},
 		{op(ir.Index, intType, ints("[1, 2]"), num(math.MinInt64)), "argument~outside a list of length 2"},
 		{op(ir.Slice, stringType, str("añ😀b"), num(1), num(-1)), `"ñ😀"`},
 		{op(ir.Matches, boolType, str("ab"), str("^a.$")), "true"},
@@ -78,6 +81,7 @@ func examples() []example {
 		{op(ir.Add, pathType, op(ir.Convert, pathType, str("a")), str("\temp")), "conversion~backticks"},
 		{op(ir.Convert, pathType, str("")), "conversion~empty"},
 		{named(ir.Call, "unbindable", intType, str("x")), "malformed~bad pattern x"},
+		{named(ir.Call, "perStep", intType, bad), "division-by-zero~1 % 0"},
 		{op(ir.Add, intType, op(ir.Read, intType), num(1)), "8"},
 	}
 }
@@ -131,11 +135,13 @@ func TestRows(t *testing.T) {
 func TestPaths(t *testing.T) {
 	env := newEnv(t)
 	parent := filepath.Dir(env.folder)
+	holder := func(t types.Type) types.Type { return types.RecordOf([]types.Column{{Name: "file", Type: t}}) }
 	for text, want := range map[string]string{
 		"a/../b.csv": env.folder + "/b.csv", "out//": env.folder + "/out/", ".": env.folder, "../": parent, parent + "x": parent + "x",
 	} {
 		list := op(ir.Convert, types.ListOf(pathType), op(ir.List, types.ListOf(stringType), str(text)))
-		for _, e := range []*ir.Expr{op(ir.Convert, pathType, str(text)), op(ir.Index, pathType, list, num(0))} {
+		record := op(ir.Convert, holder(pathType), op(ir.Record, holder(stringType), str(text)))
+		for _, e := range []*ir.Expr{op(ir.Convert, pathType, str(text)), op(ir.Index, pathType, list, num(0)), named(ir.Field, "file", pathType, record)} {
 			if v, err := Value(env, e); err != nil || v.Str != filepath.FromSlash(want) {
 				t.Errorf("%s is %q, %v; want %q", spell(e), v.Str, err, want)
 			}
