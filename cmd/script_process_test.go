@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -56,3 +57,16 @@ func eventually(ts *testscript.TestScript, what string, holds func() bool) {
 		}
 	}
 }
+
+// ended FILE waits for the end of the process whose ID is in a file. It needs Linux.
+var _ = command("ended", func(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: ended FILE")
+	}
+	id, err := strconv.Atoi(strings.TrimSpace(ts.ReadFile(args[0])))
+	ts.Check(err)
+	eventually(ts, "the process of "+args[0]+" to end", func() bool {
+		status, err := os.ReadFile("/proc/" + strconv.Itoa(id) + "/status")
+		return err != nil || strings.Contains(string(status), "(zombie)")
+	})
+})

@@ -45,7 +45,7 @@ func command(name string, run func(ts *testscript.TestScript, negated bool, args
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }
 
-var declaresDataflow = regexp.MustCompile(`(?m)^\s*dataflow\s`)
+var holdsDataflow = regexp.MustCompile(`(?m)^\s*(dataflow|example)\s`)
 
 func TestScripts(t *testing.T) {
 	areas, err := os.ReadDir("../testdata/script")
@@ -58,7 +58,7 @@ func TestScripts(t *testing.T) {
 			t.Parallel()
 			for _, script := range scripts {
 				runScript(t, script, "")
-				if !updating() && declaresDataflow.MatchString(readFile(t, script)) {
+				if !updating() && holdsDataflow.MatchString(readFile(t, script)) {
 					runScript(t, script, "1")
 					runScript(t, script, drawBatchRows(script))
 				}
