@@ -4,16 +4,16 @@ create table if not exists customer (
   region text not null
 );
 
--- SQLite would turn a numeric column's 19.99 into a float, so money is kept as text.
+-- SQLite would turn a numeric column's 19.99 into a float, but keeps a decimal_text digit for digit.
 create table if not exists fact_sale (
   order_id    integer primary key,
-  order_date  text    not null,
+  order_date  text not null,
   customer_id integer not null references customer,
   qty         integer not null,
-  unit_price  text    not null,
-  discount    text,
-  region      text    not null,
-  amount      text    not null
+  unit_price  decimal_text(9,2) not null,
+  discount    decimal_text(4,2),
+  region      text not null,
+  amount      decimal_text(18,2) not null
 );
 
 create table if not exists etl_error (
