@@ -1,24 +1,87 @@
-// Package compiler checks packages, and turns them into IR.
+// Package compiler checks packages and turns them into IR. It needs no database and no
+// data file: it reads only packages, their libraries and the source files that they name.
 package compiler
 
 import (
-	"errors"
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
 
+	"pkgflow/compiler/internal/check"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 	"pkgflow/lang/diag"
+	"pkgflow/lang/syntax"
 )
 
+// MaxFileSize is the size in bytes of the largest source file.
+const MaxFileSize = 4 << 20
+
+var errTooLarge = fmt.Errorf("it is larger than %d MiB, the limit for a source file", MaxFileSize>>20)
+
 // Compiler compiles packages against one catalog. It is safe for concurrent use.
-type Compiler struct{}
+type Compiler struct {
+	catalog  *spec.Catalog
+	readFile func(path string) ([]byte, error)
+	parsed   sync.Map // path → *parsedFile
+}
+
+type parsedFile struct {
+	data     []byte
+	tree     *syntax.File
+	mistakes diag.List
+}
 
 // New returns a Compiler. A nil readFile reads from the disk.
 func New(catalog *spec.Catalog, readFile func(path string) ([]byte, error)) *Compiler {
-	return &Compiler{}
+	if readFile == nil {
+		readFile = readStart
+	}
+	return &Compiler{catalog: catalog, readFile: readFile}
 }
 
 // Compile checks a file. The error says that it cannot be read. The package is nil if a
 // diagnostic is an error, or if the file is a library.
 func (c *Compiler) Compile(path string) (*ir.Package, []diag.Diagnostic, error) {
-	return nil, nil, errors.ErrUnsupported
+	return check.File(c.catalog, check.Files{Read: c.read, Parse: c.parse}, path)
+}
+
+// Codes returns the codes of the compiler's diagnostics, apart from those of the parser.
+func Codes() []diag.Code { return check.Codes() }
+
+func (c *Compiler) read(path string) ([]byte, error) {
+	data, err := c.readFile(path)
+	if err == nil && len(data) > MaxFileSize {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errTooLarge}
+	}
+	return data, err
+}
+
+// parse reads the file each time, so that an edit is never missed.
+func (c *Compiler) parse(path string) (*syntax.File, diag.List, error) {
+	data, err := c.read(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if known, ok := c.parsed.Load(path); ok {
+		if file := known.(*parsedFile); bytes.Equal(file.data, data) {
+			return file.tree, file.mistakes, nil
+		}
+	}
+	tree, mistakes := syntax.Parse(path, data)
+	c.parsed.Store(path, &parsedFile{bytes.Clone(data), tree, mistakes})
+	return tree, mistakes, nil
+}
+
+// readStart reads enough of a file to tell whether it is too large.
+func readStart(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxFileSize+1))
 }

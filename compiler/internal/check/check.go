@@ -1,0 +1,190 @@
+// Package check resolves the names of a package, types its expressions and builds its IR.
+//
+// It works in three passes. The first declares every step and name, of the libraries too.
+// The second links the `after` lines of each container. The third checks bodies; since
+// declarations stand in any order, it checks each when it is first needed, and finds a
+// cycle by meeting one that is still under way. Child packages are declared when a call
+// needs their parameters, and checked once their caller is.
+//
+// A mistake is reported once. What depends on it has the type Invalid, or is marked as
+// unknown, and draws no further report.
+package check
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
+	"pkgflow/lang/diag"
+	"pkgflow/lang/syntax"
+)
+
+// The limits of a package, as docs/language.md states them.
+const (
+	maxImportDepth     = 32
+	maxSteps           = 20_000 // of one container
+	maxColumns         = 10_000 // of one schema or component
+	maxExpressionSize  = 100_000
+	maxExpressionDepth = 2_000
+	maxPackageSize     = 5_000_000 // all expressions together
+)
+
+// Past this many mistakes, the search for near names is not worth its time.
+const maxSuggestions = 200
+
+// Files is where source text comes from.
+type Files struct {
+	Read  func(path string) ([]byte, error)
+	Parse func(path string) (*syntax.File, diag.List, error)
+}
+
+// program is a package and all the packages that it calls.
+type program struct {
+	catalog  *spec.Catalog
+	files    Files
+	packages map[string]*checker // by absolute path
+	queue    []*checker
+}
+
+// checker checks one package, or one library.
+type checker struct {
+	*program
+	path    string
+	name    string
+	library bool
+	root    *step
+	funcs   map[string]*symbol
+	calls   []call
+
+	fileNames map[*diag.Source]string // as ir.Pos has them
+	imported  map[string]progress
+	// incomplete says that an import failed, so any name may be declared there.
+	incomplete bool
+
+	shared   map[*ir.Expr]extent // the values of lets and the bodies of funcs
+	expanded int                 // the size of all expressions so far
+
+	mistakes diag.List
+	reported map[report]bool
+	// faults counts the mistakes met, including those that were reported before.
+	faults int
+}
+
+type report struct {
+	span    diag.Span
+	message string
+}
+
+type progress uint8
+
+const (
+	unvisited progress = iota
+	underWay
+	done
+)
+
+// File checks a package or a library. The error says that it cannot be read.
+func File(catalog *spec.Catalog, files Files, path string) (*ir.Package, []diag.Diagnostic, error) {
+	p := &program{catalog: catalog, files: files, packages: map[string]*checker{}}
+	c, err := p.open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i := 0; i < len(p.queue); i++ { // a check adds the packages that it calls
+		p.queue[i].checkStep(p.queue[i].root)
+		p.queue[i].checkTransactions(p.queue[i].root, nil)
+	}
+	p.checkRecursion()
+	c.reportBrokenChildren()
+	c.mistakes.Sort()
+	if c.library || c.mistakes.HasErrors() {
+		return nil, c.mistakes, nil
+	}
+	return &ir.Package{Version: ir.Version, Name: c.name, Root: c.root.Step}, c.mistakes, nil
+}
+
+// open declares the names of a package, and queues it to be checked.
+func (p *program) open(path string) (*checker, error) {
+	if c := p.packages[absolute(path)]; c != nil {
+		return c, nil
+	}
+	file, mistakes, err := p.files.Parse(path)
+	if err != nil {
+		return nil, err
+	}
+	c := &checker{
+		program: p, path: path, mistakes: slices.Clone(mistakes),
+		funcs: map[string]*symbol{}, fileNames: map[*diag.Source]string{}, imported: map[string]progress{},
+		shared: map[*ir.Expr]extent{}, reported: map[report]bool{},
+	}
+	p.packages[absolute(path)] = c
+	p.queue = append(p.queue, c)
+	c.declarePackage(file)
+	return c, nil
+}
+
+func absolute(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return filepath.Clean(path)
+}
+
+// beside resolves a path that is written in the file from.
+func beside(from, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(filepath.Dir(from), path)
+}
+
+func (c *checker) pos(span diag.Span) ir.Pos {
+	return ir.Pos{File: c.fileNames[span.Source], Line: span.Start.Line, Column: span.Start.Column}
+}
+
+func (c *checker) report(d diag.Diagnostic) {
+	if d.Severity == diag.Error {
+		c.faults++
+	}
+	if key := (report{d.Span, d.Message}); !c.reported[key] {
+		c.reported[key] = true
+		c.mistakes = append(c.mistakes, d)
+	}
+}
+
+func (c *checker) errorf(code diag.Code, at diag.Span, remedy, format string, args ...any) {
+	d := diag.Errorf(code, at, format, args...)
+	d.Remedy = remedy
+	c.report(d)
+}
+
+func (c *checker) duplicate(name syntax.Ident, first diag.Span, what, remedy string) {
+	c.report(diag.Errorf(duplicateName, name.Span, "%s %q is given twice", what, name.Text).
+		WithRemedy("%s", remedy).WithNote(first, "the first is here"))
+}
+
+// suggest names the nearest candidate, or else gives the fallback.
+func (c *checker) suggest(name string, candidates func() []string, fallback string) string {
+	if len(c.mistakes) < maxSuggestions {
+		if near := diag.Nearest(name, candidates()); near != "" {
+			return fmt.Sprintf("did you mean %q?", near)
+		}
+	}
+	return fallback
+}
+
+// choose names the nearest candidate, or else lists them.
+func (c *checker) choose(name string, candidates []string) string {
+	const most = 24
+	fallback := "there are none here; remove it"
+	if len(candidates) > 0 {
+		fallback = "use one of: " + strings.Join(candidates[:min(len(candidates), most)], ", ")
+	}
+	if len(candidates) > most {
+		fallback += ", …"
+	}
+	return c.suggest(name, func() []string { return candidates }, fallback)
+}

@@ -1,0 +1,316 @@
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
+	"pkgflow/lang/diag"
+	"pkgflow/lang/syntax"
+)
+
+// component is a source, a transform or a destination while it is checked.
+type component struct {
+	*ir.Component
+	stmt  *syntax.Statement
+	above *component
+	body  *body
+	state progress
+
+	reads    []*component
+	outputs  []spec.Output
+	known    bool // whether its outputs are
+	readFrom map[string]bool
+	random   diag.Span // a random value, here or upstream
+}
+
+// flow checks the components of one dataflow.
+type flow struct {
+	c    *checker
+	step *step
+	// tangled says that a path is in doubt, so an output may only seem unread.
+	tangled bool
+}
+
+func (c *checker) checkDataflow(s *step, lines []*syntax.Statement) {
+	f := &flow{c: c, step: s}
+	s.components = map[string]*component{}
+	var above *component
+	for _, line := range lines {
+		switch line.Keyword {
+		case syntax.Source, syntax.Transform, syntax.Destination, syntax.Unknown:
+			above = f.declare(line, above)
+		default:
+			c.misplacedStatement(line, "a dataflow")
+		}
+	}
+	if len(lines) == 0 && !s.stmt.Broken {
+		c.errorf(missingProperty, s.stmt.Name.Span, "add a source and a destination", "the dataflow %q has no components", s.Name)
+	}
+	for _, comp := range s.flow {
+		f.check(comp)
+	}
+	if !f.tangled {
+		for _, comp := range s.flow {
+			f.checkReaders(comp)
+		}
+	}
+}
+
+func (f *flow) declare(line *syntax.Statement, above *component) *component {
+	comp := &component{Component: &ir.Component{Class: ir.Class(line.Keyword)}, stmt: line, above: above, readFrom: map[string]bool{}}
+	comp.Name = line.Name.Text
+	f.step.flow = append(f.step.flow, comp)
+	switch first := f.step.components[comp.Name]; {
+	case first == nil:
+		f.step.components[comp.Name] = comp
+	case line.Keyword != syntax.Unknown && first.stmt.Keyword != syntax.Unknown && comp.Name != "":
+		f.tangled = true
+		f.c.duplicate(line.Name, first.stmt.Name.Span, "the component", "rename one of them")
+	}
+	if line.Keyword == syntax.Unknown {
+		comp.state, f.tangled = done, true
+	} else {
+		f.c.refuseReserved(line.Name, []string{"rows", ir.Errors, "succeeded", "failed", "row", "vars", "event", "system"})
+	}
+	return comp
+}
+
+func (f *flow) check(comp *component) {
+	if comp.state != unvisited {
+		return
+	}
+	comp.state = underWay
+	defer func() { comp.state = done }()
+	c := f.c
+	b := c.newBody(c.around(f.step), comp.stmt, c.kindOf(comp.stmt))
+	comp.body = b
+	if b.kind == nil {
+		f.tangled = true
+		return
+	}
+	f.connect(comp)
+	comp.outputs, comp.known = b.check(f.commonProperties(comp))
+	comp.Instance = *b.instance
+	if comp.known {
+		comp.Outputs = append(narrowedPorts(comp.outputs), errorPort(b.inputs))
+	}
+	comp.random = b.env.uses.random
+	for _, input := range comp.reads {
+		if comp.random.IsZero() {
+			comp.random = input.random
+		}
+	}
+	f.step.Components = append(f.step.Components, comp.Component)
+}
+
+// commonProperties checks what every component takes, and returns the kind's own lines.
+func (f *flow) commonProperties(comp *component) []*syntax.Statement {
+	b := comp.body
+	b.alsoTakes = []string{"max_error_rows"}
+	if comp.Class == ir.ClassDestination {
+		b.alsoTakes = append(b.alsoTakes, "transaction")
+	}
+	var rest []*syntax.Statement
+	for _, line := range comp.stmt.Body {
+		switch {
+		case line.Keyword == syntax.From && comp.Class != ir.ClassSource:
+		case line.Keyword != syntax.Property || !slices.Contains(b.alsoTakes, line.Name.Text):
+			rest = append(rest, line)
+		case !b.first(line):
+		case line.Name.Text == "transaction":
+			comp.Outside = true
+			if _, null := line.Value.(*syntax.Null); !null {
+				f.c.wrongForm(line.Value, "null, which keeps the destination outside the transaction", "start a transaction in the dataflow or a container")
+			}
+		default:
+			comp.MaxErrorRows = b.value(&spec.Property{Name: line.Name.Text, Type: types.Of(types.Int)}, line.Value).Expr
+			if limit, ok := f.c.constant(comp.MaxErrorRows); ok && limit.Int < 0 {
+				b.Errorf(line.Name.Text, "write 0 or more", "max_error_rows cannot be negative")
+			}
+		}
+	}
+	return rest
+}
+
+// connect finds the inputs of a component, and checks them first.
+func (f *flow) connect(comp *component) {
+	b := comp.body
+	if comp.Class != ir.ClassSource {
+		f.connectFrom(comp)
+	}
+	b.inputNumbers = map[string]int{}
+	for _, p := range b.kind.Properties {
+		if p.Form != spec.FormInput {
+			continue
+		}
+		i := slices.IndexFunc(comp.stmt.Body, func(s *syntax.Statement) bool { return s.Keyword == syntax.Property && s.Name.Text == p.Name })
+		if i < 0 {
+			f.doubt(comp, p.Required)
+			continue
+		}
+		x := comp.stmt.Body[i].Value
+		base, parts := splitChain(x)
+		name, ok := base.(*syntax.Name)
+		if !ok || len(parts) > 1 {
+			f.c.wrongForm(x, "the name of a component or of its output", "write the bare name, without quotes")
+			f.doubt(comp, true)
+			continue
+		}
+		ref := syntax.Ref{Name: syntax.Ident{Text: name.Text, Span: name.At}, Span: x.Span()}
+		if len(parts) == 1 {
+			ref.Member = parts[0].Ident
+		}
+		b.inputNumbers[p.Name] = len(b.inputs)
+		f.readRef(comp, ref, true)
+	}
+}
+
+// doubt notes, if so, that an input of the component could not be found.
+func (f *flow) doubt(comp *component, so bool) {
+	if so {
+		comp.body.blind, f.tangled = true, true
+	}
+}
+
+func (f *flow) connectFrom(comp *component) {
+	var from *syntax.Statement
+	for _, line := range comp.stmt.Body {
+		switch {
+		case line.Keyword == syntax.Unknown, line.Keyword == syntax.From && line.Broken:
+			f.doubt(comp, true)
+		case line.Keyword == syntax.From && from != nil:
+			f.c.errorf(duplicateName, line.KeywordSpan, "name every input in one line, as in `from a, b`", "a component has one from line")
+			f.doubt(comp, true)
+		case line.Keyword == syntax.From:
+			from = line
+		}
+	}
+	kind, at, count := comp.body.kind, comp.stmt.Name.Span, 1
+	if from != nil {
+		at, count = from.Span, len(from.Refs)
+	}
+	switch {
+	case comp.body.blind:
+	case count < kind.MinInputs:
+		f.c.errorf(badInputs, at, "name them, as in `from a, b`", "%s reads at least %d inputs", comp.body.title(), kind.MinInputs)
+		f.doubt(comp, true)
+	case kind.MaxInputs > 0 && count > kind.MaxInputs:
+		f.c.errorf(badInputs, at, "bring the rows together with a union first", "%s reads at most %d, and here are %d inputs", comp.body.title(), kind.MaxInputs, count)
+		f.doubt(comp, true)
+	case from != nil:
+		for _, ref := range from.Refs {
+			f.readRef(comp, ref, false)
+		}
+	case comp.above == nil:
+		f.c.errorf(badInputs, at, "put a source above it, or add a from line", "%q has nothing to read", comp.Name)
+		f.doubt(comp, true)
+	default:
+		f.read(comp, comp.above, ir.Input{Component: comp.above.Name}, at)
+	}
+}
+
+func (f *flow) readRef(comp *component, ref syntax.Ref, reference bool) {
+	source := f.step.components[ref.Name.Text]
+	if source == nil {
+		others := slices.DeleteFunc(slices.Sorted(maps.Keys(f.step.components)), func(name string) bool { return name == comp.Name })
+		f.c.errorf(unknownName, ref.Name.Span, f.c.choose(ref.Name.Text, others), "no component of this dataflow is called %q", ref.Name.Text)
+		f.doubt(comp, true)
+		return
+	}
+	f.read(comp, source, ir.Input{Component: source.Name, Output: ref.Member.Text, Reference: reference}, ref.Span)
+}
+
+func (f *flow) read(comp, source *component, input ir.Input, at diag.Span) {
+	if source.state == underWay {
+		f.c.errorf(cycle, at, "read from a component that comes before this one", "%q would read its own rows, through %q", comp.Name, source.Name)
+		f.doubt(comp, true)
+		return
+	}
+	f.check(source)
+	source.readFrom[input.Output] = true
+	comp.reads, comp.Inputs = append(comp.reads, source), append(comp.Inputs, input)
+	port, b := spec.Port{Name: source.Name}, comp.body
+	switch output := source.port(input.Output); {
+	case !source.known:
+		b.blind = true
+	case output != nil:
+		port.Columns = output.Columns
+	case input.Output == "":
+		f.c.errorf(unknownOutput, at, "say what to read with a from line; "+f.c.choose("", source.outputNames(source.Name+".")),
+			"the %s %q has no main output", source.Class, source.Name)
+		f.doubt(comp, true)
+	default:
+		f.c.errorf(unknownOutput, at, f.c.choose(input.Output, source.outputNames("")), "%q has no output %q", source.Name, input.Output)
+		f.doubt(comp, true)
+	}
+	b.inputs = append(b.inputs, port)
+}
+
+func (comp *component) port(name string) *ir.Port {
+	for i := range comp.Outputs {
+		if comp.Outputs[i].Name == name {
+			return &comp.Outputs[i]
+		}
+	}
+	return nil
+}
+
+func (comp *component) outputNames(prefix string) []string {
+	var names []string
+	for _, port := range comp.Outputs {
+		if port.Name != "" {
+			names = append(names, prefix+port.Name)
+		}
+	}
+	return names
+}
+
+func narrowedPorts(outputs []spec.Output) []ir.Port {
+	ports := make([]ir.Port, len(outputs))
+	for i, output := range outputs {
+		ports[i] = ir.Port{Name: output.Name, Columns: output.Columns}
+		if output.Holds == nil {
+			continue
+		}
+		present := notNullWhen(output.Holds, true, false)
+		ports[i].Columns = slices.Clone(output.Columns)
+		for j, column := range output.Columns {
+			if slices.Contains(present, place{op: ir.Column, name: column.Name}) {
+				ports[i].Columns[j].Type.Nullable = false
+			}
+		}
+	}
+	return ports
+}
+
+func errorPort(inputs []spec.Port) ir.Port {
+	var columns []types.Column
+	if len(inputs) > 0 {
+		columns = slices.DeleteFunc(slices.Clone(inputs[0].Columns), func(c types.Column) bool { return types.Index(ir.ErrorColumns, c.Name) >= 0 })
+	}
+	return ir.Port{Name: ir.Errors, Columns: append(columns, ir.ErrorColumns...)}
+}
+
+func (f *flow) checkReaders(comp *component) {
+	if comp.MaxErrorRows != nil && !comp.readFrom[ir.Errors] {
+		comp.body.Errorf("max_error_rows", "add a destination with `from "+comp.Name+".errors`, or remove it",
+			"max_error_rows bounds the rows of %s.errors, and nothing reads those", comp.Name)
+	}
+	if !comp.known {
+		return
+	}
+	for _, output := range comp.outputs {
+		main := output.Name == "" && comp.Class != ir.ClassDestination
+		if comp.readFrom[output.Name] || !main && !output.MustRead {
+			continue
+		}
+		name, at := comp.Name, comp.stmt.Name.Span
+		if output.Name != "" {
+			name, at = name+"."+output.Name, comp.body.spanOf("case "+output.Name)
+		}
+		f.c.errorf(unreadOutput, at, "read them with `from "+name+"`; a discard destination drops rows on purpose", "nothing reads the rows of %s", name)
+	}
+}

@@ -1,0 +1,70 @@
+package check
+
+import (
+	"slices"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/lang/diag"
+)
+
+// transaction is one that a step starts.
+type transaction struct {
+	connection ir.Ref
+	at         diag.Span
+}
+
+func joins(open []transaction, connection ir.Ref) int {
+	return slices.IndexFunc(open, func(t transaction) bool { return t.connection == connection })
+}
+
+// checkTransactions checks what is below a step against the transactions that are open there.
+func (c *checker) checkTransactions(s *step, open []transaction) {
+	written, given := s.property("transaction"), ir.Find(s.Options, "transaction")
+	switch {
+	case written == nil:
+	case given == nil || given.Value.Op != ir.Connect:
+		open = nil
+	case joins(open, given.Value.Ref) < 0:
+		open = append(slices.Clip(open), transaction{given.Value.Ref, written.Span()})
+	case s.property("isolation") != nil:
+		c.report(diag.Errorf(transactionBroken, s.property("isolation").Span(), "this step joins a transaction whose isolation is already set").
+			WithRemedy("move isolation to the step that starts it").WithNote(open[joins(open, given.Value.Ref)].at, "it starts here"))
+	}
+	for _, comp := range s.flow {
+		if comp.Class == ir.ClassDestination && comp.body != nil && comp.body.kind != nil {
+			c.checkCommits(comp, open)
+		}
+	}
+	for _, child := range s.children {
+		c.checkTransactions(child, open)
+	}
+	for _, handler := range s.handlers {
+		c.checkTransactions(handler, nil)
+	}
+}
+
+func (c *checker) checkCommits(destination *component, open []transaction) {
+	b := destination.body
+	given := ir.Find(destination.Properties, "commit_rows")
+	commits := given != nil && !given.Value.Value.Null
+	if commits && !destination.random.IsZero() {
+		c.report(diag.Errorf(randomBeforeSave, destination.random, "this value is random, so a resumed run could not verify the rows that %q has committed", destination.Name).
+			WithRemedy("compute it from the row, as a hash is, or remove commit_rows").WithNote(b.spanOf("commit_rows"), "it commits as it goes"))
+	}
+	if len(open) == 0 || destination.Outside {
+		return
+	}
+	nearest := open[len(open)-1]
+	for _, p := range b.kind.Properties {
+		writes := ir.Find(destination.Properties, p.Name)
+		if p.Writes && writes != nil && joins(open, writes.Value.Ref) < 0 {
+			c.report(diag.Errorf(transactionBroken, b.spanOf(p.Name), "a transaction on %q cannot take back what is written to %q", nearest.connection.Name, writes.Value.Ref.Name).
+				WithRemedy("add `transaction = null` to the destination, so that it commits on its own").WithNote(nearest.at, "the transaction starts here"))
+			return
+		}
+	}
+	if commits {
+		c.report(diag.Errorf(transactionBroken, b.spanOf("commit_rows"), "commit_rows would commit part of a transaction").
+			WithRemedy("remove it, or keep the destination outside with `transaction = null`").WithNote(nearest.at, "the transaction starts here"))
+	}
+}
