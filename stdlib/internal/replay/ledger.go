@@ -43,6 +43,9 @@ func NewLedger(target string, committed []byte) (*Ledger, error) {
 // Begun reports whether any attempt has dealt with a row, or seen the input end.
 func (l *Ledger) Begun() bool { return l.kept.Rows > 0 || l.kept.Ended }
 
+// Ended reports whether any attempt has seen the input end.
+func (l *Ledger) Ended() bool { return l.kept.Ended }
+
 // Rows returns how many rows this attempt has dealt with.
 func (l *Ledger) Rows() int64 { return l.rows }
 

@@ -129,6 +129,9 @@ func (d *destination) Settle() ([]byte, error) {
 	if d.halted {
 		return nil, plugin.Errorf(codeSQL, "table %s has met a bad row, so nothing more is committed", d.Table)
 	}
+	if d.replaces() && d.ledger.Begun() && !d.ledger.Ended() {
+		return nil, plugin.Errorf(codeTable, "another destination's commit_rows would commit table %s half replaced; take commit_rows out, or load the two in separate dataflows", d.Table)
+	}
 	return d.ledger.Progress()
 }
 

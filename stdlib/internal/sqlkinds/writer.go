@@ -99,10 +99,10 @@ func (w *writer) advance(p *parcel, rows []int32) (int, error) {
 	if err := w.send(p, rows); err != nil {
 		return 0, err
 	}
+	w.ledger.Record(rows, p.hashes, w.rejects)
 	if err := w.reject(p, w.rejects); err != nil || w.halted {
 		return 0, err
 	}
-	w.ledger.Record(rows, p.hashes, w.rejects)
 	if w.CommitRows != nil && w.ledger.Rows()%*w.CommitRows == 0 {
 		return len(rows), w.target.Commit()
 	}
