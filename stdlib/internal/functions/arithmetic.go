@@ -42,7 +42,7 @@ func arithmetic() []function {
 			func(r *row) error { return r.setFloat(r.float(0) * r.float(0)) }),
 		ofFloat("sqrt", "Gives the square root.", `sqrt(144) == 12`, func(r *row) error {
 			if r.float(0) < 0 {
-				return fmt.Errorf("%s has no square root, being negative; use try(…) to get null", r.show(0))
+				return fmt.Errorf("%s has no square root, being negative; use try(x) to get null", r.show(0))
 			}
 			return r.setFloat(math.Sqrt(r.float(0)))
 		}),
@@ -76,7 +76,7 @@ func div(r *row) error {
 	kind := r.out.Type.Kind
 	switch {
 	case kind == types.Float && r.float(1) == 0, kind != types.Float && r.decimal(1).IsZero():
-		return fail(vec.CodeDivideByZero, "cannot divide %s by zero; test the divisor first, or use try(…) to get null", r.show(0))
+		return fail(vec.CodeDivideByZero, "cannot divide %s by zero; test the divisor first, or use try(x) to get null", r.show(0))
 	case kind == types.Float:
 		return r.setFloat(math.Trunc(r.float(0) / r.float(1)))
 	case kind == types.Int && (r.int(0) != math.MinInt64 || r.int(1) != -1):
@@ -92,7 +92,7 @@ func div(r *row) error {
 func pow(r *row) error {
 	result := math.Pow(r.float(0), r.float(1))
 	if math.IsNaN(result) || r.float(0) == 0 && r.float(1) < 0 {
-		return fmt.Errorf("%s to the power %s is not defined; use try(…) to get null", r.show(0), r.show(1))
+		return fmt.Errorf("%s to the power %s is not defined; use try(x) to get null", r.show(0), r.show(1))
 	}
 	return r.setFloat(result)
 }
@@ -100,7 +100,7 @@ func pow(r *row) error {
 func logarithm(log func(float64) float64) func(*row) error {
 	return func(r *row) error {
 		if r.float(0) <= 0 {
-			return fmt.Errorf("%s has no logarithm, not being positive; use try(…) to get null", r.show(0))
+			return fmt.Errorf("%s has no logarithm, not being positive; use try(x) to get null", r.show(0))
 		}
 		return r.setFloat(log(r.float(0)))
 	}

@@ -149,7 +149,7 @@ func (r *row) unreadable(k int, err error) error {
 	if cause, ok := errors.AsType[*scalar.Error](err); ok {
 		code = string(cause.Code)
 	}
-	return fail(code, "cannot read %s as %s by the pattern %s: %v; mend the value or the pattern, or use try(…) to get null",
+	return fail(code, "cannot read %s as %s by the pattern %s: %v; mend the value or the pattern, or use try(x) to get null",
 		r.show(0), r.out.Type.NotNull(), r.show(k), err)
 }
 

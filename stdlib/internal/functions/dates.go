@@ -66,7 +66,7 @@ func dateFunctions() []function {
 			Doc:   "Goes back to the start of the part that x lies in.", Example: `dateTrunc("month", date("2025-03-04")) == date("2025-03-01")`,
 		}, byPart(1, func(r *row, unit *datePart) error {
 			if !r.setClock(1, unit.start(r.clock(1))) {
-				return fail(vec.CodeOverflow, "the %s of %s starts before the year 1; use try(…) to get null", unit.names[0], r.show(1))
+				return fail(vec.CodeOverflow, "the %s of %s starts before the year 1; use try(x) to get null", unit.names[0], r.show(1))
 			}
 			return nil
 		})},
@@ -160,7 +160,7 @@ func dateAdd(r *row, part *datePart) error {
 	if moved, ok := part.add(r.clock(2), r.int(1)); ok && r.setClock(2, moved) {
 		return nil
 	}
-	limit := "the years 1 to 9999; use try(…) to get null"
+	limit := "the years 1 to 9999; use try(x) to get null"
 	if r.kind(2) == types.Time {
 		limit = "its day; give it a date with atTime first"
 	}

@@ -56,7 +56,7 @@ func decoding(notation, forBytes string, appendDecoded func([]byte, string) ([]b
 	return perRow(func(r *row) error {
 		appended, err := appendDecoded(r.out.Text, r.str(0))
 		if err != nil {
-			return fail(vec.CodeConversion, "cannot read %s as %s: %v; mend the value, or use try(…) to get null", r.show(0), notation, err)
+			return fail(vec.CodeConversion, "cannot read %s as %s: %v; mend the value, or use try(x) to get null", r.show(0), notation, err)
 		}
 		if r.out.Type.Kind == types.String && !utf8.Valid(appended[len(r.out.Text):]) {
 			return fail(vec.CodeEncoding, "%s does not stand for UTF-8 text; use %s", r.show(0), forBytes)

@@ -5,7 +5,8 @@ import (
 	"strconv"
 
 	"pkgflow/compiler/types"
-	"pkgflow/runtime/scalar"
+	"pkgflow/runtime/convert"
+	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 )
 
@@ -20,14 +21,8 @@ var (
 	errTooManyItems = fail(vec.CodeOverflow, "the result would pass the limit of %d items for a computed list; ask for fewer, or use a dataflow", maxItems)
 )
 
-// failure is an error with the code that its row gets. Any other error has vec.CodeArgument.
-type failure struct{ code, message string }
-
-func (f *failure) Error() string { return f.message }
-
-func fail(code, format string, args ...any) error {
-	return &failure{code, fmt.Sprintf(format, args...)}
-}
+// fail makes an error with the code that its row gets. Any other error has vec.CodeArgument.
+func fail(code, format string, args ...any) error { return plugin.Errorf(code, format, args...) }
 
 // quote shows a string in a message, or the start of a long one.
 func quote(s string) string {
@@ -43,20 +38,10 @@ func (r *row) show(k int) string {
 	switch r.kind(k) {
 	case types.String, types.Path, types.Bytes:
 		return quote(r.str(k))
-	case types.Int, types.Decimal:
-		return r.decimal(k).Text(r.args[k].Type.Scale)
-	case types.Float:
-		return string(scalar.AppendFloat(nil, r.float(k), '.'))
-	case types.Date:
-		return string(scalar.AppendDate(nil, r.int(k)))
-	case types.Time:
-		return string(scalar.AppendTime(nil, r.int(k)))
-	case types.DateTime:
-		return string(scalar.AppendDateTime(nil, r.int(k)))
-	case types.DateTimeOffset:
-		return string(scalar.AppendDateTimeOffset(nil, r.int(k), r.offset(k)))
+	case types.List:
+		return "the list"
 	default:
-		return "the " + r.kind(k).String()
+		return convert.Format(r.value(k), r.args[k].Type)
 	}
 }
 

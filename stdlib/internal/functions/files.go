@@ -59,7 +59,7 @@ func fileSystem() []function {
 		}, ofFile(func(r *row, info fs.FileInfo) error {
 			ticks, ok := calendar.FromTime(info.ModTime())
 			if !ok {
-				return fmt.Errorf("the time of %s is outside the years 1 to 9999; use try(…) to get null", r.str(0))
+				return fmt.Errorf("the time of %s is outside the years 1 to 9999; use try(x) to get null", r.str(0))
 			}
 			return r.setInt(ticks)
 		})},
@@ -68,7 +68,7 @@ func fileSystem() []function {
 
 func unreachable(name string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s does not exist; check the path, or test it with exists(…) first", name)
+		return fmt.Errorf("%s does not exist; check the path, or test it with exists(p) first", name)
 	}
 	return fmt.Errorf("cannot look at %s: %w; check the path and its permissions", name, err)
 }

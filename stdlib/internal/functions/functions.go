@@ -6,13 +6,10 @@
 package functions
 
 import (
-	"fmt"
 	"slices"
 
 	"pkgflow/compiler/spec"
-	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
-	"pkgflow/runtime/vec"
 )
 
 // function is a declaration with its implementation.
@@ -48,26 +45,8 @@ func Extensions() []plugin.Extension {
 	var extensions []plugin.Extension
 	for _, g := range groups() {
 		for _, f := range g.functions {
-			extensions = append(extensions, plugin.NewFunction(f.Function, f.bindDiscreetly))
+			extensions = append(extensions, plugin.NewFunction(f.Function, f.bind))
 		}
 	}
 	return extensions
 }
-
-// bindDiscreetly keeps secret arguments out of faults, which quote their values.
-func (f function) bindDiscreetly(call plugin.Call) (plugin.Kernel, error) {
-	kernel, err := f.bind(call)
-	if err != nil || !slices.ContainsFunc(call.Args, func(a plugin.CallArg) bool { return holdsSecret(a.Type) }) {
-		return kernel, err
-	}
-	message := fmt.Sprintf("%s cannot take its arguments, which are not shown since one is a secret; check the secret's value", f.Name)
-	return func(out *vec.Vector, args []*vec.Vector, rows []int32, faults *vec.Faults) {
-		earlier := len(*faults)
-		kernel(out, args, rows, faults)
-		for k := earlier; k < len(*faults); k++ {
-			(*faults)[k].Message = message
-		}
-	}, nil
-}
-
-func holdsSecret(t types.Type) bool { return t.Secret || t.Elem != nil && holdsSecret(*t.Elem) }

@@ -37,8 +37,8 @@ func rowKernel(compute func(*row) error) plugin.Kernel {
 }
 
 func codeOf(err error) string {
-	if f, ok := errors.AsType[*failure](err); ok {
-		return f.code
+	if coded, ok := errors.AsType[*plugin.Error](err); ok {
+		return coded.Code
 	}
 	return vec.CodeArgument
 }

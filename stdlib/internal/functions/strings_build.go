@@ -144,7 +144,7 @@ func reverse(r *row) error {
 
 func inferJoin(args []spec.Arg) (types.Type, error) {
 	result := stringType
-	result.Secret = holdsSecret(args[0].Type)
+	result.Secret = itemType(args[0].Type).Secret
 	if item := itemType(args[0].Type); !types.Widens(item.Kind, types.String) {
 		return result, fmt.Errorf("the items are %s, not strings; convert them with map(list, string(#))", item)
 	}

@@ -92,7 +92,7 @@ func (r *row) offsetOfClock(zone *time.Location) (int64, error) {
 }
 
 func (r *row) outsideCalendar() error {
-	return fail(vec.CodeOverflow, "%s is outside the years 1 to 9999 once it is converted with the zone %s; use try(…) to get null", r.show(0), r.show(1))
+	return fail(vec.CodeOverflow, "%s is outside the years 1 to 9999 once it is converted with the zone %s; use try(x) to get null", r.show(0), r.show(1))
 }
 
 func (r *row) setDateTime(ticks int64) error {
