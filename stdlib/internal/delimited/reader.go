@@ -28,6 +28,9 @@ type reader struct {
 	cells     []string
 	unescaped []byte
 	goodRows  []int32
+	// A column's rows, parted by whether its cell has text.
+	filledRows, emptyRows []int32
+
 	blankRows int64
 }
 
@@ -100,16 +103,11 @@ func (r *reader) readColumn(i int, rows []int32) {
 	r.cutCells(cells, field)
 
 	before := len(r.faults)
-	// The parser takes a blank cell for null, but where "" is a value.
-	if vec.StorageOf(column.Type.Kind) == vec.InStrs && (column.Type.Nullable || !isText) {
-		for _, row := range rows {
-			if cells[row] == "" && !r.isQuoted(row, field) {
-				dst.SetNull(row)
-			}
-		}
-	}
 	if len(r.nullValues) > 0 {
 		r.findNullValues(dst, cells, rows, field, isText)
+	}
+	if column.Type.Nullable || column.Type.Kind == types.Bytes {
+		rows = r.findEmptyCells(dst, cells, rows, field)
 	}
 	column.parser.Parse(dst, cells, rows, &r.faults)
 	r.faults[before:].Blame(column.Name)
@@ -132,13 +130,37 @@ func (r *reader) cutCells(cells []string, field int) {
 			cells[row] = ""
 			continue
 		}
-		start, end := separators[first]+1, separators[first+1]-overhang
-		if int(text[start]) != quote {
-			cells[row] = text[start:end]
-		} else if cells[row] = text[start+1 : end-1]; r.escaped[row] {
-			cells[row] = r.unescape(cells[row])
+		around := separators[first : first+2]
+		cell := text[around[0]+1 : around[1]-overhang]
+		if int(text[around[0]+1]) == quote {
+			if cell = cell[1 : len(cell)-1]; r.escaped[row] {
+				cell = r.unescape(cell)
+			}
+		}
+		cells[row] = cell
+	}
+}
+
+// findEmptyCells makes them null, unless they are "" in a column that can hold that. It
+// returns the rows that the parser must still see.
+func (r *reader) findEmptyCells(dst *vec.Vector, cells []string, rows []int32, field int) []int32 {
+	r.filledRows, r.emptyRows = resized(r.filledRows, len(rows)), resized(r.emptyRows, len(rows))
+	filled, empty, count := r.filledRows, r.emptyRows, 0
+	// Nulls come at random, so this loop has no branch to mispredict.
+	for i, row := range rows {
+		filled[count], empty[i-count] = row, row
+		count += min(len(cells[row]), 1)
+	}
+	holdsEmpty := vec.StorageOf(dst.Type.Kind) == vec.InStrs
+	for _, row := range empty[:len(rows)-count] {
+		if !holdsEmpty || !r.isQuoted(row, field) {
+			dst.SetNull(row)
 		}
 	}
+	if holdsEmpty {
+		return rows
+	}
+	return filled[:count]
 }
 
 func (r *reader) isQuoted(row int32, field int) bool {

@@ -135,7 +135,7 @@ func (f *rowFormat) appendText(dst []byte, s string) []byte {
 	if suspects&highBits == 0 {
 		return dst
 	}
-	if strings.IndexByte(s, f.delimiter[0]) >= 0 || strings.ContainsAny(s, "\"\r\n") {
+	if strings.IndexByte(s, f.delimiter[0]) >= 0 || strings.IndexByte(s, '"') >= 0 || strings.ContainsAny(s, "\r\n") {
 		return appendQuoted(dst[:start], s)
 	}
 	return dst
