@@ -68,14 +68,15 @@ func TestResumedAttemptsEqualOne(t *testing.T) {
 		var progress []byte
 		var written, rejected []string
 		for _, stop := range append(rapid.SliceOfN(rapid.IntRange(0, len(input)), 0, 3).Draw(t, "stops"), -1, -1) {
-			rows, more, err := input, []string(nil), error(nil)
+			rows := input
 			if stop >= 0 {
 				rows = input[:stop]
 			}
-			if progress, more, rejected, err = attempt(t, progress, rows, stop < 0); err != nil {
+			next, more, reported, err := attempt(t, progress, rows, stop < 0)
+			if err != nil {
 				t.Fatal(err)
 			}
-			written = append(written, more...)
+			progress, written, rejected = next, append(written, more...), reported
 		}
 		if !bytes.Equal(progress, want) || !slices.Equal(written, wantWritten) || !slices.Equal(rejected, wantRejected) {
 			t.Fatalf("got %s %v %v\nwant %s %v %v", progress, written, rejected, want, wantWritten, wantRejected)

@@ -20,6 +20,8 @@ type Part struct {
 	Names        []Name
 	// Times is how often the part runs: 1, but for `GO 3`.
 	Times int
+	// Ordered is set if the part has an ORDER BY outside all parentheses.
+	Ordered bool
 
 	words []string // the first few, in lower case
 }
@@ -93,7 +95,9 @@ type splitter struct {
 	parts []Part
 	part  Part
 	// A trigger's body starts at BEGIN, and ends at an END that follows a semicolon.
-	inBody, afterSemicolon bool
+	inBody bool
+	depth  int    // of parentheses
+	last   string // the token before this one
 }
 
 func (s *splitter) add(kind tokenKind, at, end int) {
@@ -110,15 +114,21 @@ func (s *splitter) add(kind tokenKind, at, end int) {
 	switch {
 	case kind == name:
 		p.Names = append(p.Names, Name{Text: text[1:], Offset: at})
+	case text == "(":
+		s.depth++
+	case text == ")":
+		s.depth--
 	case kind != word:
+	case strings.EqualFold(text, "by") && strings.EqualFold(s.last, "order"):
+		p.Ordered = p.Ordered || s.depth == 0
 	case len(p.words) < wordsKept:
 		p.words = append(p.words, strings.ToLower(text))
 	case strings.EqualFold(text, "begin") && p.createsTrigger():
 		s.inBody = true
-	case strings.EqualFold(text, "end") && s.afterSemicolon:
+	case strings.EqualFold(text, "end") && s.last == ";":
 		s.inBody = false
 	}
-	s.afterSemicolon = kind == semicolon
+	s.last = text
 }
 
 func (s *splitter) endPart(times int) {
@@ -126,7 +136,7 @@ func (s *splitter) endPart(times int) {
 		s.part.Times = times
 		s.parts = append(s.parts, s.part)
 	}
-	s.part, s.inBody = Part{}, false
+	s.part, s.inBody, s.depth = Part{}, false, 0
 }
 
 var goPattern = regexp.MustCompile(`^(?i:go)(?:[ \t]+([1-9]\d{0,8}))?[ \t]*;?[ \t]*(?:--.*|/\*[^\n*]*\*/[ \t]*)?\r?(?:\n|$)`)

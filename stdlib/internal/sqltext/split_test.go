@@ -80,3 +80,15 @@ func TestPartsPointIntoTheScript(t *testing.T) {
 		}
 	})
 }
+
+func TestOrdered(t *testing.T) {
+	for query, want := range map[string]bool{
+		"select (a) from t ORDER /* sic */ BY 1":                            true,
+		"select 'order by' from t -- order by a":                            false,
+		"select rank() over (order by a) from (select a from t order by a)": false,
+	} {
+		if parts, err := Split(query, sqlite); err != nil || parts[0].Ordered != want {
+			t.Errorf("%s: got %v, %v", query, parts, err)
+		}
+	}
+}
