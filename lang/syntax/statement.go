@@ -46,6 +46,7 @@ var forms = map[Keyword]form{
 	From:        {head: references, usage: "from component, from component.output or from a, b"},
 	On:          {head: eventName, body: always, usage: "on event { ... } or on change(variable) { ... }"},
 	Connection:  {head: twoNames, body: maybe, usage: "connection name: kind { ... }"},
+	Log:         {head: twoNames, body: maybe, usage: "log name: kind { ... }"},
 	Task:        {head: twoNames, body: maybe, usage: "task name: kind { ... }"},
 	Source:      {head: twoNames, body: maybe, usage: "source name: kind { ... }"},
 	Transform:   {head: twoNames, body: maybe, usage: "transform name: kind { ... }"},

@@ -31,6 +31,7 @@ const (
 	Output      Keyword = "output"      // output Name: Type [= Value]
 	Func        Keyword = "func"        // func Name(Params): Type = Value
 	Connection  Keyword = "connection"  // connection Name: Kind [Body]
+	Log         Keyword = "log"         // log Name: Kind [Body]
 	Schema      Keyword = "schema"      // schema Name Body
 	Column      Keyword = "column"      // column Name [: Type] [= Value] [Body]
 	Task        Keyword = "task"        // task Name: Kind [Body]
