@@ -72,7 +72,7 @@ func (k *chunker) fill(c *chunk, size int) (err error) {
 	if k.ended && len(c.data) > 0 && c.data[len(c.data)-1] != '\n' {
 		c.data = append(c.data, '\n')
 	}
-	c.data = slices.Grow(c.data, blockSize)
+	c.data = slices.Grow(c.data, blockSize) // whole blocks and words are loaded past the end
 	return nil
 }
 

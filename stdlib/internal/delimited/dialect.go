@@ -14,8 +14,8 @@ type dialect struct {
 }
 
 func checkQuote(quote string) error {
-	if len(quote) > 1 || strings.ContainsAny(quote, "\r\n\x00") {
-		return fmt.Errorf("%q cannot be the quote, which is one ASCII character and no line break", quote)
+	if len(quote) > 1 || strings.ContainsAny(quote, "\r\n\x000123456789-.,") {
+		return fmt.Errorf("%q cannot be the quote, which is one ASCII character, and no line break or part of a number", quote)
 	}
 	return nil
 }

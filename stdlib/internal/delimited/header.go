@@ -22,8 +22,8 @@ const (
 // layout is what the top of a file says about the rest.
 type layout struct {
 	dialect
-	// fields holds the place in a record of each declared column.
-	fields []int
+	// places holds the number of the field of each declared column.
+	places []int
 	// width is the number of fields in a record, and header their names if the file has them.
 	width  int
 	header []string
@@ -79,7 +79,7 @@ func (h headerSearch) find(top string, whole bool) (layout, error) {
 	if h.headless {
 		l.dialect, l.start, l.width = dialect{h.delimiters[0], h.quote}, len(top)-len(rest), len(h.names)
 		for i := range h.names {
-			l.fields = append(l.fields, i)
+			l.places = append(l.places, i)
 		}
 		return l, nil
 	}
@@ -157,7 +157,7 @@ func (h headerSearch) bind(l layout, c candidate) (layout, error) {
 			return l, plugin.Errorf(codeHeader, "%s:%d: the header has %q twice, as fields %d and %d, so it is not known which to read; rename one of them in the file",
 				h.file, c.line, name, places[0]+1, places[1]+1)
 		}
-		l.fields = append(l.fields, places[0])
+		l.places = append(l.places, places[0])
 	}
 	return l, nil
 }

@@ -28,8 +28,8 @@ type reader struct {
 	cells     []string
 	unescaped []byte
 	goodRows  []int32
-	// A column's rows, parted by whether its cell has text.
-	filledRows, emptyRows []int32
+	// A column's rows that are not short numbers; and those, parted by whether they have text.
+	otherRows, filledRows, emptyRows []int32
 
 	blankRows int64
 }
@@ -93,14 +93,17 @@ func (r *reader) withoutFaults() []int32 {
 }
 
 func (r *reader) readColumn(i int, rows []int32) {
-	column, dst, field := &r.columns[i], r.batch.Cols[i], r.layout.fields[i]
+	column, dst, field := &r.columns[i], r.batch.Cols[i], r.places[i]
 	isText := column.Type.Kind == types.String || column.Type.Kind == types.Path
 	cells := dst.Strs
 	if !isText {
 		r.cells = resized(r.cells, r.batch.Len)
 		cells = r.cells
 	}
-	r.cutCells(cells, field)
+	if column.short != nil {
+		rows = r.readShortNumbers(column.short, dst, field, rows)
+	}
+	r.cutCells(cells, field, rows)
 
 	before := len(r.faults)
 	if len(r.nullValues) > 0 {
@@ -113,19 +116,26 @@ func (r *reader) readColumn(i int, rows []int32) {
 	r.faults[before:].Blame(column.Name)
 }
 
-// cutCells sets each row's cell to the text of one of its fields.
-func (r *reader) cutCells(cells []string, field int) {
-	text, firsts := r.records.text, r.firsts[:len(cells)]
-	separators := r.records.separators[min(field, len(r.records.separators)):] // a chunk may have short rows only
-	var overhang int32                                                         // a separator is a delimiter's last byte
+// separatorsOf returns a list in which a field lies between the entry at a row's first and
+// the next. Each marks a delimiter's last byte, so overhang bytes before that are not the field's.
+func (r *reader) separatorsOf(field int) (separators []int32, overhang int32) {
 	if field < r.width-1 {
 		overhang = int32(len(r.delimiter) - 1)
 	}
+	all := r.records.separators
+	return all[min(field, len(all)):], overhang // a chunk may have only short records
+}
+
+// cutCells sets each row's cell to the text of one of its fields.
+func (r *reader) cutCells(cells []string, field int, rows []int32) {
+	text, firsts := r.records.text, r.firsts[:len(cells)]
+	separators, overhang := r.separatorsOf(field)
 	quote := -1
 	if r.quote != "" {
 		quote = int(r.quote[0])
 	}
-	for row, first := range firsts {
+	for _, row := range rows {
+		first := firsts[row]
 		if first == noFields {
 			cells[row] = ""
 			continue

@@ -126,7 +126,7 @@ func (s *source) decodes(text string) bool {
 
 // columnAt names the column that is read from a field or, if none is, the field's header.
 func (s *source) columnAt(field int) string {
-	if i := slices.Index(s.layout.fields, field); i >= 0 {
+	if i := slices.Index(s.places, field); i >= 0 {
 		return s.columns[i].Name
 	}
 	if field < len(s.header) {

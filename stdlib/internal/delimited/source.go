@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
@@ -36,6 +37,7 @@ type columnProperties struct {
 type sourceColumn struct {
 	types.Column
 	parser *convert.Parser
+	short  *shortNumbers // nil unless it applies
 }
 
 // reading is what the properties say about any file.
@@ -85,11 +87,17 @@ func (p *sourceProperties) reading() (r reading, mistakes []mistake) {
 		if column.Options.Header != nil && !p.Header {
 			note("column "+column.Name, errors.New("the column names its header, but header = false says that the file has none"), "remove one of the two")
 		}
-		r.columns = append(r.columns, sourceColumn{types.Column{Name: column.Name, Type: column.Type}, parser})
+		ready := sourceColumn{Column: types.Column{Name: column.Name, Type: column.Type}, parser: parser}
+		if options.Format == "" && !slices.ContainsFunc(p.NullValues, hasDigit) {
+			ready.short = newShortNumbers(column.Type, options.DecimalMark)
+		}
+		r.columns = append(r.columns, ready)
 		r.search.names = append(r.search.names, valueOr(column.Options.Header, column.Name))
 	}
 	return r, mistakes
 }
+
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
 
 func valueOr(given *string, otherwise string) string {
 	if given == nil {

@@ -6,3 +6,8 @@ package delimited
 func classify(dst []classes, data []byte, quote, delimiter byte) {
 	classifyPortable(dst, data, quote, delimiter)
 }
+
+// parseShortNumbers leaves every row to the parser.
+func parseShortNumbers(_ *shortNumbers, _ []int64, left, rows, _, _ []int32, _ []byte, _ int32) int {
+	return copy(left, rows)
+}
