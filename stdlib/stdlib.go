@@ -7,14 +7,18 @@ import (
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/delimited"
 	"pkgflow/stdlib/internal/functions"
+	"pkgflow/stdlib/internal/matching"
 	"pkgflow/stdlib/internal/sqlite"
 	"pkgflow/stdlib/internal/sqlkinds"
 	"pkgflow/stdlib/internal/tasks"
+	"pkgflow/stdlib/internal/transforms"
 )
 
 // Extensions returns them, for plugin.NewRegistry.
 func Extensions() []plugin.Extension {
 	return slices.Concat(
+		transforms.Extensions(),
+		matching.Extensions(),
 		tasks.Extensions(),
 		delimited.Extensions(),
 		functions.Extensions(),

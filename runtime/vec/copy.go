@@ -83,3 +83,17 @@ func pack[T any](dst, src []T, rows []int32) {
 		dst[k] = src[i]
 	}
 }
+
+// Partition refills yes with the rows at which a bool is true, and no with those at which
+// it is false or null. Neither may share memory with rows.
+func (v *Vector) Partition(yes, no, rows []int32) (_, _ []int32) {
+	yes, no = resized(yes[:0], len(rows)), resized(no[:0], len(rows))
+	taken := 0
+	for k, i := range rows {
+		yes[taken], no[k-taken] = i, i
+		if !v.IsNull(i) {
+			taken += int(v.Ints[i] & 1)
+		}
+	}
+	return yes[:taken], no[:len(rows)-taken]
+}

@@ -1,0 +1,228 @@
+// Package keys numbers the distinct values of key columns, for every transform that
+// matches or groups rows.
+package keys
+
+import (
+	"hash/maphash"
+	"math"
+	"math/bits"
+	"slices"
+
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/vec"
+)
+
+// Absent is the number of a key that a Table does not have.
+const Absent = -1
+
+// Table gives each distinct key a number, from 0 in order of first appearance. Null equals
+// null. The vectors of one column must all have one kind and, for decimals, one scale.
+// Find is safe for concurrent use while nothing calls Add.
+type Table struct {
+	// Keys holds the keys, by their numbers.
+	Keys []*vec.Vector
+	// A slot has the upper half of a hash, then the key's number plus one; 0 is empty.
+	slots []uint64
+	shift uint
+	count int
+}
+
+// NewTable returns an empty table.
+func NewTable(columns []types.Type) *Table {
+	const firstBits = 6
+	t := &Table{slots: make([]uint64, 1<<firstBits), shift: 64 - firstBits}
+	for _, column := range columns {
+		t.Keys = append(t.Keys, vec.New(column))
+	}
+	return t
+}
+
+// Len returns the number of distinct keys.
+func (t *Table) Len() int { return t.count }
+
+// Probe is one worker's scratch space.
+type Probe struct {
+	// Numbers holds the result for each of the rows, in their order.
+	Numbers []int32
+	hashes  []uint64
+	doubted []int32
+}
+
+const tagMask = ^uint64(math.MaxUint32)
+
+// Find sets p.Numbers to the numbers of the rows' keys.
+func (t *Table) Find(p *Probe, columns []*vec.Vector, rows []int32) {
+	p.hash(columns, rows)
+	// Short loops whose reads do not depend on each other let the cache misses overlap.
+	slots, mask, numbers := t.slots, uint64(len(t.slots)-1), p.Numbers
+	for k, h := range p.hashes {
+		at := h >> (t.shift & 63)
+		slot := slots[at]
+		for slot != 0 && (slot^h)&tagMask != 0 {
+			at = (at + 1) & mask
+			slot = slots[at]
+		}
+		numbers[k] = int32(uint32(slot)) - 1
+	}
+	p.doubted = p.doubted[:0]
+	for c, column := range columns {
+		p.doubted = appendUnequal(p.doubted, column, rows, t.Keys[c], numbers)
+	}
+	for _, k := range p.doubted {
+		numbers[k], _ = t.search(p.hashes[k], columns, rows[k])
+	}
+}
+
+// Add is Find that adds the keys which are absent.
+func (t *Table) Add(p *Probe, columns []*vec.Vector, rows []int32) {
+	t.Find(p, columns, rows)
+	for k, number := range p.Numbers {
+		if number != Absent {
+			continue
+		}
+		number, free := t.search(p.hashes[k], columns, rows[k])
+		if number == Absent {
+			number = int32(t.count)
+			t.count++
+			t.slots[free] = p.hashes[k]&tagMask | uint64(t.count)
+			for c, column := range columns {
+				t.Keys[c].Append(column, rows[k:k+1])
+			}
+			if 2*t.count > len(t.slots) {
+				t.grow()
+			}
+		}
+		p.Numbers[k] = number
+	}
+}
+
+func (t *Table) search(h uint64, columns []*vec.Vector, row int32) (number int32, free uint64) {
+	for at := h >> t.shift; ; at = (at + 1) & uint64(len(t.slots)-1) {
+		slot := t.slots[at]
+		number := int32(uint32(slot)) - 1
+		if slot == 0 || (slot^h)&tagMask == 0 && t.holds(number, columns, row) {
+			return number, at
+		}
+	}
+}
+
+func (t *Table) holds(number int32, columns []*vec.Vector, row int32) bool {
+	for c, column := range columns {
+		if !Equal(column, row, t.Keys[c], number) {
+			return false
+		}
+	}
+	return true
+}
+
+// A slot's place comes from the upper bits of its hash, which the slot keeps.
+func (t *Table) grow() {
+	old := t.slots
+	t.slots, t.shift = make([]uint64, 2*len(old)), t.shift-1
+	for _, slot := range old {
+		if slot == 0 {
+			continue
+		}
+		at := slot >> t.shift
+		for t.slots[at] != 0 {
+			at = (at + 1) & uint64(len(t.slots)-1)
+		}
+		t.slots[at] = slot
+	}
+}
+
+// Equal reports whether two cells are the same key. Lists and records are not keys.
+func Equal(a *vec.Vector, i int32, b *vec.Vector, j int32) bool {
+	if a.IsNull(i) || b.IsNull(j) {
+		return a.IsNull(i) && b.IsNull(j)
+	}
+	switch vec.StorageOf(a.Type.Kind) {
+	case vec.InStrs:
+		return a.Strs[i] == b.Strs[j]
+	case vec.InFloats:
+		return a.Floats[i] == b.Floats[j]
+	default:
+		aHigh, aLow := a.Words(i)
+		bHigh, bLow := b.Words(j)
+		return aLow == bLow && (aHigh == bHigh || a.Type.Kind == types.DateTimeOffset)
+	}
+}
+
+func appendUnequal(doubted []int32, column *vec.Vector, rows []int32, keys *vec.Vector, numbers []int32) []int32 {
+	storage := vec.StorageOf(column.Type.Kind)
+	plain := !column.HasNulls && !keys.HasNulls && !column.Wide && !keys.Wide
+	switch {
+	case plain && storage == vec.InInts:
+		return appendDifferent(doubted, column.Ints, rows, keys.Ints, numbers)
+	case plain && storage == vec.InStrs:
+		return appendDifferent(doubted, column.Strs, rows, keys.Strs, numbers)
+	}
+	for k, number := range numbers {
+		if number != Absent && !Equal(column, rows[k], keys, number) {
+			doubted = append(doubted, int32(k))
+		}
+	}
+	return doubted
+}
+
+func appendDifferent[T comparable](doubted []int32, cells []T, rows []int32, keys []T, numbers []int32) []int32 {
+	for k, number := range numbers {
+		if number != Absent && cells[rows[k]] != keys[number] {
+			doubted = append(doubted, int32(k))
+		}
+	}
+	return doubted
+}
+
+var seed = maphash.MakeSeed()
+
+func (p *Probe) hash(columns []*vec.Vector, rows []int32) {
+	p.Numbers = slices.Grow(p.Numbers[:0], len(rows))[:len(rows)]
+	p.hashes = slices.Grow(p.hashes[:0], len(rows))[:len(rows)]
+	clear(p.hashes)
+	for _, column := range columns {
+		hashColumn(p.hashes, column, rows)
+	}
+}
+
+func hashColumn(hashes []uint64, v *vec.Vector, rows []int32) {
+	storage := vec.StorageOf(v.Type.Kind)
+	switch {
+	case !v.HasNulls && !v.Wide && storage == vec.InInts:
+		for k, i := range rows {
+			hashes[k] = mix(hashes[k], uint64(v.Ints[i]))
+		}
+	case !v.HasNulls && storage == vec.InStrs:
+		for k, i := range rows {
+			hashes[k] = mix(hashes[k], maphash.String(seed, v.Strs[i]))
+		}
+	default:
+		for k, i := range rows {
+			hashes[k] = mix(hashes[k], cellBits(v, i))
+		}
+	}
+}
+
+func cellBits(v *vec.Vector, i int32) uint64 {
+	const nullBits = 0x6e756c6c
+	switch storage := vec.StorageOf(v.Type.Kind); {
+	case v.IsNull(i):
+		return nullBits
+	case storage == vec.InStrs:
+		return maphash.String(seed, v.Strs[i])
+	case storage == vec.InFloats && v.Floats[i] == 0:
+		return 0 // also for -0
+	case storage == vec.InFloats:
+		return math.Float64bits(v.Floats[i])
+	}
+	high, low := v.Words(i)
+	if high == low>>63 || v.Type.Kind == types.DateTimeOffset {
+		return uint64(low)
+	}
+	return mix(uint64(high), 0) ^ uint64(low)
+}
+
+func mix(h, x uint64) uint64 {
+	high, low := bits.Mul64(h^x^0x2d358dccaa6c78a5, 0x9e3779b97f4a7c15)
+	return high ^ low
+}

@@ -1,0 +1,114 @@
+// Package matching has the transforms that match the rows of two inputs.
+package matching
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/event"
+	"pkgflow/runtime/plugin"
+)
+
+// Extensions returns the kinds.
+func Extensions() []plugin.Extension { return []plugin.Extension{lookupKind} }
+
+type lookupProperties struct {
+	Reference     spec.Input     `doc:"The rows to look in. They are read whole before anything is written."`
+	Match         spec.Condition `doc:"Equalities between the input and the reference, and any further condition."`
+	KeepUnmatched bool           `default:"false" is:"literal" doc:"A row without a match goes on, and sees a reference row of nulls."`
+	Columns       spec.Computed  `doc:"The columns to add to the input."`
+}
+
+// The outputs of a lookup.
+const (
+	matched = iota
+	unmatched
+)
+
+var lookupKind = plugin.NewTransform(spec.Def[lookupProperties]{
+	About: spec.About{
+		Name: "lookup",
+		Doc:  "Adds columns from the first matching row of a reference. A row without one goes to .no_match, or is a row error.",
+	},
+	Check: func(p *lookupProperties, c spec.Checker) { checkMatch(p.Match, c) },
+	ColumnScope: func(p *lookupProperties, inputs []spec.Port) []spec.Port {
+		if p.KeepUnmatched && len(inputs) == 2 {
+			return []spec.Port{inputs[0], orNull(inputs[1])}
+		}
+		return inputs
+	},
+	Outputs: func(p *lookupProperties, c spec.Checker) []spec.Output {
+		input := c.Inputs()[0].Columns
+		outputs := []spec.Output{matched: {Columns: p.Columns.AddTo(input)}}
+		if !p.KeepUnmatched {
+			outputs = append(outputs, spec.Output{Name: "no_match", Columns: input})
+		}
+		return outputs
+	},
+}, openLookup)
+
+func checkMatch(match spec.Condition, c spec.Checker) {
+	if len(splitCondition(match.Expr).nullMatches) > 0 {
+		return
+	}
+	other := c.Inputs()[1]
+	c.Errorf("match", fmt.Sprintf("compare a column of each, as in `id == %s.id`, and join further conditions with `and`", other.Name),
+		"the match has no equality between the input and %s", other.Name)
+}
+
+func orNull(port spec.Port) spec.Port {
+	port.Columns = slices.Clone(port.Columns)
+	for i := range port.Columns {
+		port.Columns[i].Type.Nullable = true
+	}
+	return port
+}
+
+type lookup struct {
+	*lookupProperties
+	flow      plugin.Flow
+	condition *condition
+	index     *index
+	// inputs are the input's columns and those of the reference that are read.
+	inputs    [][]types.Column
+	ambiguity sync.Once
+}
+
+func openLookup(flow plugin.Flow, p *lookupProperties) (plugin.Transform, error) {
+	l := &lookup{lookupProperties: p, flow: flow, condition: splitCondition(p.Match.Expr)}
+	read := []*ir.Expr{l.condition.rest}
+	for _, line := range p.Columns {
+		read = append(read, line.Value)
+	}
+	reference := flow.Inputs()[1]
+	l.index = newIndex(l.condition, reference, columnsRead(1, reference, read...))
+	l.inputs = [][]types.Column{flow.Inputs()[0], pick(reference, l.index.kept)}
+	return l, nil
+}
+
+func (l *lookup) NewWorker(input int, out plugin.Output) (plugin.Worker, error) {
+	if input == int(l.Reference) {
+		return l.index.newIndexer(l.flow, l.condition)
+	}
+	return newFinder(l, out)
+}
+
+func (l *lookup) EndInput(input int) error {
+	if x := l.index; input == int(l.Reference) && x.duplicates > 0 && l.condition.rest == nil {
+		l.warnOfDuplicates(func() string { return x.example })
+		l.flow.Note("duplicate keys", int64(x.duplicates))
+	}
+	return nil
+}
+
+func (l *lookup) warnOfDuplicates(key func() string) {
+	l.ambiguity.Do(func() {
+		l.flow.Log(event.Warn, fmt.Sprintf(
+			"%s: the reference has duplicate rows for %s, and the first wins; make the match unique, or filter the reference",
+			l.flow.Name(), key()))
+	})
+}
