@@ -18,7 +18,7 @@ import (
 )
 
 // MaxFileSize is the size in bytes of the largest source file.
-const MaxFileSize = 4 << 20
+const MaxFileSize = syntax.MaxFileSize
 
 var errTooLarge = fmt.Errorf("it is larger than %d MiB, the limit for a source file", MaxFileSize>>20)
 

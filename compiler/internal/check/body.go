@@ -90,7 +90,8 @@ func (b *body) check(lines []*syntax.Statement) ([]spec.Output, bool) {
 	}
 	outputs, err := b.kind.Shape(b.instance, b.c.literals, b)
 	b.reportFill(err)
-	return outputs, b.c.faults == before
+	// A source's columns are declared, so a mistake in its other properties leaves them known.
+	return outputs, b.c.faults == before || b.kind.Class == ir.ClassSource && len(outputs) > 0
 }
 
 func (b *body) kindProperty(line *syntax.Statement) {

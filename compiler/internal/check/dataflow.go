@@ -73,7 +73,7 @@ func (f *flow) declare(line *syntax.Statement, above *component) *component {
 	if line.Keyword == syntax.Unknown {
 		comp.state, f.tangled = done, true
 	} else {
-		f.c.refuseReserved(line.Name, []string{"rows", ir.Errors, "succeeded", "failed", "row", "vars", "event", "system"})
+		f.c.refuseReserved(line.Name, []string{"rows", ir.Errors, "succeeded", "failed"})
 	}
 	return comp
 }

@@ -58,11 +58,6 @@ func (s *step) property(name string) syntax.Expr {
 
 var events = []string{ir.OnStart, ir.OnFinish, ir.OnError, ir.OnWarning, ir.OnFailure, ir.OnProgress, ir.OnChange}
 
-var reservedWords = []string{
-	"row", "vars", "event", "system", "null", "true", "false", "nil", "in", "not", "and", "or", "if", "else", "let",
-	"matches", "contains", "startsWith", "endsWith",
-}
-
 func (c *checker) declareBody(s *step, body []*syntax.Statement) {
 	for _, line := range body {
 		c.declareStatement(s, line)
@@ -96,7 +91,7 @@ func (c *checker) declareInContainer(s *step, line *syntax.Statement) {
 			c.declareName(child, &symbol{sort: itemSort, name: line.Item, stmt: line})
 		}
 		c.declareBody(child, line.Body)
-	case syntax.Param, syntax.Output, syntax.Func, logKeyword:
+	case syntax.Param, syntax.Output, syntax.Func, syntax.Log:
 		if s.Form != ir.Root {
 			c.misplacedStatement(line, "a "+describeForm(s.Form))
 		}
@@ -158,9 +153,6 @@ func (c *checker) declareName(s *step, sym *symbol) {
 	default:
 		names[sym.name.Text] = sym
 	}
-	if sym.sort.isVariable() {
-		c.refuseReserved(sym.name, reservedWords)
-	}
 }
 
 // declareUnknown keeps a name that a line with a mistake may declare from being reported.
@@ -190,7 +182,7 @@ func (c *checker) misplacedStatement(line *syntax.Statement, place string) {
 	}
 	remedy := "move it into a container: the package, a group, a sequence, a loop or a handler"
 	switch line.Keyword {
-	case syntax.Package, syntax.Import, syntax.Param, syntax.Output, syntax.Func, logKeyword:
+	case syntax.Package, syntax.Import, syntax.Param, syntax.Output, syntax.Func, syntax.Log:
 		remedy = "move it to the top level of the file"
 	case syntax.Source, syntax.Transform, syntax.Destination:
 		remedy = "move it into a dataflow"

@@ -13,8 +13,6 @@ import (
 	"pkgflow/lang/syntax"
 )
 
-const logKeyword = syntax.Keyword("log")
-
 func packageLine(file *syntax.File) *syntax.Statement {
 	i := slices.IndexFunc(file.Statements, func(s *syntax.Statement) bool { return s.Keyword == syntax.Package })
 	if i < 0 {
@@ -57,7 +55,7 @@ func (c *checker) declareLibrary(file *syntax.File, depth int) {
 		switch s.Keyword {
 		case syntax.Import:
 			c.importLibrary(s, depth+1)
-		case syntax.Schema, syntax.Connection, syntax.Param, syntax.Func, syntax.Let, logKeyword, syntax.Unknown:
+		case syntax.Schema, syntax.Connection, syntax.Param, syntax.Func, syntax.Let, syntax.Log, syntax.Unknown:
 			c.declareStatement(c.root, s)
 		default:
 			c.declareUnknown(c.root, s.Name)

@@ -33,13 +33,9 @@ func (c *checker) writtenLiteral(x syntax.Expr) value {
 		}
 		return c.literal(x.At, types.Of(types.String), types.Value{Str: x.Value})
 	case *syntax.Bytes:
-		return c.bytesLiteral(x)
+		return c.literal(x.At, types.Of(types.Bytes), types.Value{Str: string(x.Value)})
 	}
 	return c.literal(x.Span(), types.Of(types.Null).OrNull(), types.Value{Null: true})
-}
-
-func (c *checker) bytesLiteral(x *syntax.Bytes) value {
-	return c.literal(x.At, types.Of(types.Bytes), types.Value{Str: string(x.Value)})
 }
 
 func (c *checker) number(x *syntax.Number) value {

@@ -63,7 +63,8 @@ func (b *body) value(p *spec.Property, x syntax.Expr) value {
 	case p.Form != spec.FormValue:
 		want = v.Type
 	}
-	want.Secret = p.Secret && want.Kind != types.Path
+	// `enabled` is a condition, which may test a secret.
+	want.Secret = p.Secret && want.Kind != types.Path || p == spec.Find(stepOptions, "enabled")
 	v = c.assign(v, want, target{what: "the property " + p.Name, property: true})
 	if p.Literal && !v.invalid() {
 		if _, ok := c.constant(v.Expr); !ok {

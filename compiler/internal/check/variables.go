@@ -121,7 +121,6 @@ func (c *checker) checkFunc(sym *symbol) {
 	c.refuseReserved(sym.name, intrinsics)
 	e := env{scope: sym.home, uses: &sym.uses, function: sym}
 	for _, p := range sym.stmt.Params {
-		c.refuseReserved(p.Name, reservedWords)
 		if i := types.Index(sym.columns, p.Name.Text); i >= 0 {
 			c.duplicate(p.Name, sym.stmt.Params[i].Name.Span, "the parameter", "rename one of them")
 		}
