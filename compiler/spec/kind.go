@@ -51,6 +51,8 @@ type Output struct {
 	MustRead bool
 	// Holds is true of every row here, so the compiler narrows the columns that it tests.
 	Holds *ir.Expr
+	// Unordered is set by a source whose rows may come in another order each time.
+	Unordered bool
 }
 
 // Checker is the compiler's help to a kind. A property is named as it is written; a `column`,

@@ -19,11 +19,12 @@ type component struct {
 	body  *body
 	state progress
 
-	reads    []*component
-	outputs  []spec.Output
-	known    bool // whether its outputs are
-	readFrom map[string]bool
-	random   diag.Span // a random value, here or upstream
+	reads     []*component
+	outputs   []spec.Output
+	known     bool // whether its outputs are
+	readFrom  map[string]bool
+	random    diag.Span  // a random value, here or upstream
+	unordered *component // a source that may give these rows in another order next time
 }
 
 // flow checks the components of one dataflow.
@@ -98,7 +99,13 @@ func (f *flow) check(comp *component) {
 		comp.Outputs = append(narrowedPorts(comp.outputs), errorPort(b.inputs))
 	}
 	comp.random = b.env.uses.random
-	for _, input := range comp.reads {
+	if slices.ContainsFunc(comp.outputs, func(o spec.Output) bool { return o.Unordered }) {
+		comp.unordered = comp
+	}
+	for i, input := range comp.reads {
+		if comp.unordered == nil && !comp.Inputs[i].Reference {
+			comp.unordered = input.unordered
+		}
 		if comp.random.IsZero() {
 			comp.random = input.random
 		}

@@ -51,6 +51,10 @@ func (c *checker) checkCommits(destination *component, open []transaction) {
 		c.report(diag.Errorf(randomBeforeSave, destination.random, "this value is random, so a resumed run could not verify the rows that %q has committed", destination.Name).
 			WithRemedy("compute it from the row, as a hash is, or remove commit_rows").WithNote(b.spanOf("commit_rows"), "it commits as it goes"))
 	}
+	if source := destination.unordered; commits && source != nil {
+		c.report(diag.Warningf(doubtfulProperty, b.spanOf("commit_rows"), "%q gives its rows in no fixed order, so a resumed run may not find those that %q has committed", source.Name, destination.Name).
+			WithRemedy("read them with a query that has `order by` on a unique key").WithNote(source.stmt.Name.Span, "the rows are read here"))
+	}
 	if len(open) == 0 || destination.Outside {
 		return
 	}

@@ -31,23 +31,24 @@ const (
 
 var querySourceDef = spec.Def[querySourceProperties]{
 	About: spec.About{Name: "query", Doc: "Reads the rows of an SQL query."},
-	Check: func(p *querySourceProperties, c spec.Checker) {
+	Outputs: func(p *querySourceProperties, c spec.Checker) []spec.Output {
+		output := spec.Output{Columns: p.Columns.Columns()}
 		if !c.Known("query") {
-			return
+			return []spec.Output{output}
 		}
-		if parts, ok := checkScript(c, p.Connection, "query", p.Query, false); ok && len(parts) != 1 {
+		if parts, ok := checkScript(c, p.Connection, "query", p.Query, false); len(parts) == 1 {
+			output.Unordered = !parts[0].Ordered
+		} else if ok {
 			c.Errorf("query", oneQueryRemedy, notOneQuery, len(parts))
 		}
-	},
-	Outputs: func(p *querySourceProperties, _ spec.Checker) []spec.Output {
-		return []spec.Output{{Columns: p.Columns.Columns()}}
+		return []spec.Output{output}
 	},
 }
 
 var tableSourceDef = spec.Def[tableSourceProperties]{
 	About: spec.About{Name: "table", Doc: "Reads the rows of a table or a view."},
 	Outputs: func(p *tableSourceProperties, _ spec.Checker) []spec.Output {
-		return []spec.Output{{Columns: p.Columns.Columns()}}
+		return []spec.Output{{Columns: p.Columns.Columns(), Unordered: true}}
 	},
 }
 
