@@ -93,9 +93,11 @@ func File(catalog *spec.Catalog, files Files, path string) (*ir.Package, []diag.
 	if err != nil {
 		return nil, nil, err
 	}
-	for i := 0; i < len(p.queue); i++ { // a check adds the packages that it calls
-		p.queue[i].checkStep(p.queue[i].root)
-		p.queue[i].checkTransactions(p.queue[i].root, nil)
+	for checked := 0; checked < len(p.queue); { // a check adds the packages that it calls
+		next := p.queue[checked]
+		next.checkStep(next.root)
+		next.checkTransactions(next.root, nil)
+		checked++
 	}
 	p.checkRecursion()
 	c.reportBrokenChildren()
