@@ -34,6 +34,9 @@ type Error struct {
 	Line    int
 	Message string
 	Cause   error
+	// Transient is set if the statement is not at fault and may succeed later, as after a
+	// lock or a full disk.
+	Transient bool
 }
 
 func (e *Error) Error() string { return e.Message }

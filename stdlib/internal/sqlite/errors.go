@@ -23,6 +23,7 @@ func (d *database) explain(ctx context.Context, err error, statement string) err
 		return context.Cause(ctx)
 	}
 	e := &dialect.Error{Message: message(err), Cause: err}
+	e.Transient = code == sqlite3.BUSY || code == sqlite3.LOCKED || code == sqlite3.FULL || code == sqlite3.IOERR
 	switch code {
 	case sqlite3.BUSY:
 		e.Message = fmt.Sprintf("%s is locked (busy_timeout is %s): another run, a database browser or a backup may have a transaction open on it; end that, or raise busy_timeout", d.shown, d.BusyTimeout)
