@@ -127,9 +127,9 @@ func (k *chunker) endlessRecord(record string) error {
 		}
 		start, _ := cutLine(f.text)
 		return plugin.Errorf(vec.CodeMalformed,
-			`%s:%d: the quote that opens before %s %s; close it, or set quote = "" if quotes are plain text in this file`,
+			`%s line %d: the quote that opens before %s %s; close it, or set quote = "" if quotes are plain text in this file`,
 			k.file, k.line+countLineBreaks(record[:at]), excerpt(start), how)
 	}
-	return plugin.Errorf(vec.CodeMalformed, "%s:%d: the record is longer than %s; check that this is a text file with line breaks",
+	return plugin.Errorf(vec.CodeMalformed, "%s line %d: the record is longer than %s; check that this is a text file with line breaks",
 		k.file, k.line, limit)
 }

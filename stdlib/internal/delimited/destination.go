@@ -146,7 +146,7 @@ func (d *destination) checkAppend(p *destinationProperties) error {
 	existing, _ := p.dialect().firstRecord(vec.View(top))
 	if p.Header && !slices.Equal(headerKeys(existing), headerKeys(names)) {
 		line, _ := cutLine(vec.View(top))
-		return plugin.Errorf(codeHeader, "%s:1: cannot append, for the file starts with %s and the header of these rows is %s; write the same columns in the same order and with the same delimiter, or write to another file",
+		return plugin.Errorf(codeHeader, "%s line 1: cannot append, for the file starts with %s and the header of these rows is %s; write the same columns in the same order and with the same delimiter, or write to another file",
 			shown, excerpt(line), excerpt(strings.Join(names, p.Delimiter)))
 	}
 	return nil

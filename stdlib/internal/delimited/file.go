@@ -12,6 +12,7 @@ import (
 // inputFile counts what is read from a file.
 type inputFile struct {
 	file *os.File
+	path string
 	// size is 0 if it is not known, as for a pipe.
 	size, done int64
 }
@@ -30,7 +31,7 @@ func openInput(path, shown string) (*inputFile, error) {
 	case info.IsDir():
 		err = plugin.Errorf(codeFile, `%s: this is a folder; name a file, or loop over files(folder, "*.csv") with foreach`, shown)
 	default:
-		return &inputFile{file: file, size: info.Size()}, nil
+		return &inputFile{file: file, path: path, size: info.Size()}, nil
 	}
 	return nil, errors.Join(err, file.Close())
 }

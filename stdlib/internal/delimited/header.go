@@ -19,6 +19,9 @@ const (
 	maxHeaderBytes = 1 << 20
 )
 
+// usualTop is how much of a file is looked at first, which is nearly always enough.
+const usualTop = 16 << 10
+
 // layout is what the top of a file says about the rest.
 type layout struct {
 	dialect
@@ -88,7 +91,11 @@ func (h headerSearch) find(top string, whole bool) (layout, error) {
 	var best candidate
 	for ; rest != "" && l.line <= maxHeaderLines; l.line++ {
 		for _, delimiter := range h.delimiters {
-			c := newCandidate(rest, dialect{delimiter, h.quote}, wanted, l.line)
+			d := dialect{delimiter, h.quote}
+			if spaced := (dialect{delimiter + " ", h.quote}); !h.given && spaced.fitsAll(rest, whole) {
+				d = spaced
+			}
+			c := newCandidate(rest, d, wanted, l.line)
 			if c.matches == len(wanted) && (whole || c.length+1 < len(rest)) {
 				_, rows := cutLine(rest[c.length:])
 				l.start, l.line = len(top)-len(rows), l.line+countLineBreaks(rest[:c.length])+1
@@ -117,6 +124,33 @@ func (h headerSearch) cutSepLine(top string) (delimiter, rest string, ok bool) {
 	line, rest := cutLine(top)
 	delimiter, ok = strings.CutPrefix(line, "sep=")
 	return delimiter, rest, ok && len(delimiter) == 1 && dialect{delimiter, h.quote}.checkDelimiter() == nil
+}
+
+// fitsAll reports whether a delimiter that ends in a space, as in `1, 2, 3`, stands between
+// all the fields of the records of text. If so, the space is not part of the values.
+func (d dialect) fitsAll(text string, whole bool) bool {
+	bare, width := strings.TrimSuffix(d.delimiter, " "), 0
+	if len(text) > usualTop {
+		text, whole = text[:usualTop], false
+	}
+	for text != "" {
+		count, length, tight := 0, 0, false
+		for at, f := range d.fields(text) {
+			count, length = count+1, at+f.end
+			tight = tight || f.trailed || !f.quoted && strings.Contains(f.text, bare)
+		}
+		if length == len(text) && !whole {
+			break
+		}
+		if width == 0 {
+			width = count
+		}
+		if tight || width < 2 || length > 0 && count != width {
+			return false
+		}
+		_, text = cutLine(text[length:])
+	}
+	return width > 0
 }
 
 func newCandidate(text string, d dialect, wanted []string, line int64) candidate {
@@ -154,7 +188,7 @@ func (h headerSearch) bind(l layout, c candidate) (layout, error) {
 			places = append(places, slices.Index(c.keys, key))
 		case 1:
 		default:
-			return l, plugin.Errorf(codeHeader, "%s:%d: the header has %q twice, as fields %d and %d, so it is not known which to read; rename one of them in the file",
+			return l, plugin.Errorf(codeHeader, "%s line %d: the header has %q twice, as fields %d and %d, so it is not known which to read; rename one of them in the file",
 				h.file, c.line, name, places[0]+1, places[1]+1)
 		}
 		l.places = append(l.places, places[0])
@@ -178,16 +212,16 @@ func (h headerSearch) missing(best candidate, searched string) error {
 	}
 	switch {
 	case len(absent) == 0:
-		return plugin.Errorf(codeHeader, "%s:%d: the header does not end within the first %d MiB; look for a quote that is not closed",
+		return plugin.Errorf(codeHeader, "%s line %d: the header does not end within the first %d MiB; look for a quote that is not closed",
 			h.file, best.line, maxHeaderBytes>>20)
 	case best.matches == 0 && strings.Contains(searched, "\x00"):
 		return plugin.Errorf(vec.CodeEncoding, `%s: the file has zero bytes where its header should be; if it is UTF-16 without a byte-order mark, set encoding = "utf-16le" or "utf-16be"`, h.file)
 	case slices.ContainsFunc(unclaimed, func(s string) bool { return !utf8.ValidString(s) }):
-		return plugin.Errorf(vec.CodeEncoding, "%s:%d: the header is not valid UTF-8, and has no column %s; %s", h.file, best.line, listNames(absent), setEncoding)
+		return plugin.Errorf(vec.CodeEncoding, "%s line %d: the header is not valid UTF-8, and has no column %s; %s", h.file, best.line, listNames(absent), setEncoding)
 	}
 	for _, name := range absent {
 		if near := spec.Nearest(name, unclaimed); near != "" {
-			return plugin.Errorf(codeHeader, "%s:%d: the header has no column %s; the nearest to %q is %q: rename the column, or give it { header = %q }",
+			return plugin.Errorf(codeHeader, "%s line %d: the header has no column %s; the nearest to %q is %q: rename the column, or give it { header = %q }",
 				h.file, best.line, listNames(absent), name, near, near)
 		}
 	}
@@ -196,7 +230,7 @@ func (h headerSearch) missing(best candidate, searched string) error {
 		return plugin.Errorf(codeHeader, "%s: none of the first %d lines is a header with %s; the file starts %s; check the names and `delimiter`, or set header = false if the file has no header",
 			h.file, maxHeaderLines, listNames(h.names), excerpt(first))
 	}
-	return plugin.Errorf(codeHeader, "%s:%d: the header has no column %s, only %s; remove the column, or give its name in the file with { header = \"…\" }",
+	return plugin.Errorf(codeHeader, "%s line %d: the header has no column %s, only %s; remove the column, or give its name in the file with { header = \"…\" }",
 		h.file, best.line, listNames(absent), listNames(best.values))
 }
 

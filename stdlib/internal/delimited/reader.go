@@ -202,7 +202,10 @@ func (r *reader) findNullValues(dst *vec.Vector, cells []string, rows []int32, f
 		if !isText {
 			cell = strings.TrimSpace(cell)
 		}
-		if cell == "" || !slices.Contains(r.nullValues, cell) || isText && r.isQuoted(row, field) {
+		switch {
+		case !slices.Contains(r.nullValues, cell):
+			continue
+		case cell == "" && !dst.Type.Nullable, cell != "" && isText && r.isQuoted(row, field):
 			continue
 		}
 		if !dst.Type.Nullable {

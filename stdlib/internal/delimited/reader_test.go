@@ -177,8 +177,8 @@ func (e *endless) Read(p []byte) (int, error) {
 
 func TestEndlessRecordsAreRefusedAtTheLimit(t *testing.T) {
 	for _, c := range []struct{ start, repeated, want string }{
-		{"a,b\n1,2\n\"two\nlines\",\"open\n", "3,4\n", `in.csv:4: the quote that opens before "open" is still open after 16 MiB`},
-		{"a,b\n1,2\n", "xxxx", "in.csv:3: the record is longer than 16 MiB"},
+		{"a,b\n1,2\n\"two\nlines\",\"open\n", "3,4\n", `in.csv line 4: the quote that opens before "open" is still open after 16 MiB`},
+		{"a,b\n1,2\n", "xxxx", "in.csv line 3: the record is longer than 16 MiB"},
 	} {
 		rest, out := &endless{text: strings.Repeat(c.repeated, 4096)}, &collector{}
 		err := drain(sourceOf(columnsOf(2, text)), io.MultiReader(strings.NewReader(c.start), rest), 1024, out)

@@ -147,7 +147,7 @@ func openSource(flow plugin.Flow, p *sourceProperties) (plugin.Source, error) {
 
 // begin reads the top of a file. With its size, if known, a small one gets small buffers.
 func (s *source) begin(in io.Reader, size int) (err error) {
-	const usualTop, leastBuffer = 16 << 10, 512
+	const leastBuffer = 512
 	fitted := cmp.Or(size, maxHeaderBytes) + leastBuffer
 	file := s.search.file
 	in, s.charset = s.charset.decode(in)
@@ -186,7 +186,7 @@ func (s *source) note(name string, count int64) {
 
 func (s *source) NewReader(out plugin.Output) (plugin.Reader, error) {
 	r := &reader{source: s, out: out}
-	r.batch.Origin = &vec.Origin{File: s.search.file}
+	r.batch.Origin = &vec.Origin{File: s.input.path}
 	for _, column := range s.columns {
 		r.batch.Cols = append(r.batch.Cols, vec.New(column.Type))
 	}
