@@ -137,7 +137,7 @@ func (s *source) columnAt(field int) string {
 
 func (s *source) encodingFault(record string) vec.Fault {
 	fault, value, place := vec.Fault{Code: vec.CodeEncoding}, record, 0
-	for _, f := range s.dialect.fields(record) {
+	for _, f := range s.fields(record) {
 		if !s.decodes(f.text) {
 			fault.Column, value = s.columnAt(place), f.text
 			break
@@ -156,7 +156,7 @@ func (s *source) encodingFault(record string) vec.Fault {
 
 func (s *source) quoteFault(record string) (vec.Fault, bool) {
 	place := 0
-	for _, f := range s.dialect.fields(record) {
+	for _, f := range s.fields(record) {
 		if f.trailed {
 			remedy := `double each quote inside a quoted field, or set quote = "" if quotes are plain text in this file`
 			if lines := countLineBreaks(f.text); lines > 0 {
