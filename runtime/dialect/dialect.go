@@ -3,6 +3,7 @@ package dialect
 
 import (
 	"context"
+	"time"
 
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
@@ -69,6 +70,9 @@ type Session interface {
 	// RollbackTo undoes the work since a savepoint and forgets it; Release keeps the work.
 	RollbackTo(ctx context.Context, name string) error
 	Release(ctx context.Context, name string) error
+
+	// LimitLockWait makes a statement fail that waits longer than this for a lock.
+	LimitLockWait(ctx context.Context, limit time.Duration) error
 
 	// Close ends the session, and so rolls back.
 	Close() error

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/ncruces/go-sqlite3"
 )
@@ -75,6 +76,10 @@ func (s *session) RollbackTo(ctx context.Context, name string) error {
 
 func (s *session) Release(ctx context.Context, name string) error {
 	return s.command(ctx, "release "+quote(name))
+}
+
+func (s *session) LimitLockWait(_ context.Context, limit time.Duration) error {
+	return s.conn.BusyTimeout(min(limit, s.database.BusyTimeout))
 }
 
 func (s *session) Close() error {

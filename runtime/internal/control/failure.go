@@ -1,0 +1,117 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
+	"pkgflow/runtime/internal/dataflow"
+	"pkgflow/runtime/internal/turns"
+	"pkgflow/runtime/plugin"
+)
+
+// The codes of the failures that the control flow itself finds.
+const (
+	codeFailed     = "failed"
+	codeCancelled  = "cancelled"
+	codeProperty   = "property"
+	codeTimeout    = "timeout"
+	codeRetry      = "retry"
+	codeHandler    = "handler"
+	codeWarning    = "warning"
+	codeDeadlock   = "deadlock"
+	codeRecursion  = "recursion"
+	codeParameter  = "parameter"
+	codeState      = "state"
+	codeCheckpoint = "checkpoint"
+	codeLog        = "log"
+)
+
+// reported is the failure of a container for what a step inside has already raised.
+type reported struct{ first error }
+
+func (r *reported) Error() string { return r.first.Error() }
+func (r *reported) Unwrap() error { return r.first }
+
+func isReported(err error) bool {
+	_, ok := errors.AsType[*reported](err)
+	return ok
+}
+
+// placed is an error at a place in the package's text.
+type placed struct {
+	pos ir.Pos
+	err error
+}
+
+func (p *placed) Error() string { return p.err.Error() }
+func (p *placed) Unwrap() error { return p.err }
+
+func errorAt(pos ir.Pos, format string, args ...any) error {
+	return &placed{pos, fmt.Errorf(format, args...)}
+}
+
+func positionOf(err error, otherwise ir.Pos) ir.Pos {
+	if e, ok := errors.AsType[*spec.PropertyError](err); ok {
+		return e.Pos
+	}
+	if e, ok := errors.AsType[*placed](err); ok {
+		return e.pos
+	}
+	if e, ok := errors.AsType[*dataflow.Failure](err); ok {
+		return e.Pos
+	}
+	return otherwise
+}
+
+func codeOf(err error) string {
+	if e, ok := errors.AsType[*plugin.Error](err); ok {
+		return e.Code
+	}
+	if _, ok := errors.AsType[*turns.Deadlock](err); ok {
+		return codeDeadlock
+	}
+	if _, ok := errors.AsType[*spec.PropertyError](err); ok {
+		return codeProperty
+	}
+	if errors.Is(err, context.Canceled) || errors.Is(err, errAborted) {
+		return codeCancelled
+	}
+	return codeFailed
+}
+
+// catchPanic turns a defect in a kind into a failure that still rolls back.
+func catchPanic(err *error) {
+	if r := recover(); r != nil {
+		*err = fmt.Errorf("internal error, please report it: %v\n%s", r, debug.Stack())
+	}
+}
+
+// tally counts the failures of a container's children, or of a loop's iterations.
+type tally struct {
+	limit int64
+	count atomic.Int64
+	first atomic.Pointer[error]
+}
+
+func newTally(limit int64) *tally { return &tally{limit: limit} }
+
+// add counts a failure, and reports whether the container has now failed.
+func (t *tally) add(err error) (fatal bool) {
+	t.first.CompareAndSwap(nil, &err)
+	return t.count.Add(1) >= t.limit && t.limit > 0
+}
+
+func (t *tally) failed() bool { return t.limit > 0 && t.count.Load() >= t.limit }
+
+// verdict is the container's error, once all its children have ended.
+func (t *tally) verdict(ctx context.Context) error {
+	if t.failed() {
+		return &reported{*t.first.Load()}
+	}
+	return context.Cause(ctx)
+}

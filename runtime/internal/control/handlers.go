@@ -1,0 +1,149 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/event"
+	"pkgflow/runtime/internal/journal"
+	"pkgflow/runtime/internal/turns"
+)
+
+// heard is an event, as a handler reads it.
+type heard struct {
+	event                 string
+	source, message, code string
+	succeeded             bool
+	variable              *journal.Variable
+}
+
+func (h *heard) value(name string) types.Value {
+	switch name {
+	case "source":
+		return types.Value{Str: h.source}
+	case "message":
+		return types.Value{Str: h.message}
+	case "code":
+		return types.Value{Str: h.code}
+	}
+	return types.BoolValue(h.succeeded)
+}
+
+// ofLifecycle reports whether only the step's own handlers hear the event unasked.
+func (h *heard) ofLifecycle() bool {
+	return h.event == ir.OnStart || h.event == ir.OnFinish || h.event == ir.OnFailure
+}
+
+// raise takes an event of f's to the handlers, from f outwards. Only a failing start
+// handler gives an error.
+func (f *frame) raise(ctx context.Context, h heard) error {
+	if h.ofLifecycle() && f.iteration > 0 {
+		return nil
+	}
+	// The handlers of a loop see the iteration that the event came through.
+	var through *frame
+	for at := f; at != nil; through, at = at, at.parent {
+		if h.ofLifecycle() && at.step.Form == ir.Handler && at == f {
+			return nil
+		}
+		if at.iteration == 0 && len(at.step.Handlers) > 0 {
+			scope := at
+			if through != nil && through.iteration > 0 {
+				scope = through
+			}
+			if goesOn, err := f.visit(ctx, at, scope, h); err != nil || !goesOn {
+				return err
+			}
+		}
+		// A called package starts and ends as its task does, and a handler's steps are its own affair.
+		if h.ofLifecycle() && (f.called() || at.step.Form == ir.Handler) {
+			break
+		}
+	}
+	return nil
+}
+
+// visit runs the handlers of one step that hear the event.
+func (f *frame) visit(ctx context.Context, at, scope *frame, h heard) (goesOn bool, err error) {
+	if at.options != nil && !at.options.Handlers {
+		return true, nil
+	}
+	h.source, h.message = f.path(), f.runner.secrets.Hide(h.message)
+	if h.source == "" {
+		h.source = f.unit.pkg.Name
+	}
+	goesOn = true
+	for _, step := range at.step.Handlers {
+		if step.Event != h.event || slices.Contains(f.hearing, step) {
+			continue
+		}
+		if watched, _ := scope.variable(step.Watched); h.event == ir.OnChange && watched != h.variable {
+			continue
+		}
+		handler := f.handlerFrame(scope, step, &h)
+		// A bad option is reported as the handler runs.
+		if bad := handler.readOptions(); h.ofLifecycle() && at != f && !handler.options.Descendants || bad == nil && !handler.options.Enabled {
+			continue
+		}
+		goesOn = goesOn && handler.options.Propagate
+		if tx := handler.blocker(); tx != nil && tx.postpone(func() { _ = handler.handle(context.WithoutCancel(ctx), false) }) {
+			continue
+		}
+		if err := handler.handle(ctx, h.event == ir.OnStart); err != nil {
+			return false, err
+		}
+	}
+	return goesOn, nil
+}
+
+func (f *frame) handlerFrame(scope *frame, step *ir.Step, h *heard) *frame {
+	handler := scope.below(step, scope.node.Handler(step.Name))
+	handler.heard, handler.hearing = h, append(slices.Clip(f.hearing), step)
+	handler.joined, handler.enclosing, handler.iterations = nil, f.enclosing, f.iterations
+	// Whatever waits for the step that raised the event waits for the handler too.
+	handler.owner = &turns.Owner{Parent: f.owner, Name: handler.path()}
+	return handler
+}
+
+func (f *frame) handle(ctx context.Context, failsStep bool) error {
+	result, err := f.run(ctx, newTally(1), nil)
+	if err == nil || failsStep {
+		if result == event.Failed {
+			return &reported{err}
+		}
+		return err
+	}
+	if result == event.Failed {
+		f.warn(ctx, codeHandler, fmt.Sprintf("the handler failed: %v", err))
+	}
+	return nil
+}
+
+// blocker returns the outermost open transaction whose database the handler may need.
+func (f *frame) blocker() *transaction {
+	for _, tx := range f.enclosing {
+		needed := false
+		f.step.Walk(func(step *ir.Step) { needed = needed || f.mayUse(step, tx) })
+		if needed && tx.isOpen() {
+			return tx
+		}
+	}
+	return nil
+}
+
+func (f *frame) mayUse(step *ir.Step, tx *transaction) bool {
+	// What a called package or a connection of the handler's own leads to is not known yet.
+	if step.Task != nil && f.calls(step.Task) {
+		return true
+	}
+	for _, use := range f.usesOf(step) {
+		c, err := f.connection(use.ref)
+		if err != nil || c.database != nil && c.database.Identity() == tx.database.Identity() {
+			return true
+		}
+	}
+	return false
+}

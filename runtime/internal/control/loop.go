@@ -1,0 +1,104 @@
+package control
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/event"
+	"pkgflow/runtime/internal/journal"
+)
+
+// listName is where a loop keeps its list among the initial values.
+const listName = ""
+
+// next tells whether an iteration, counted from 1, is to run, and gives its item.
+type next func(number int) (item types.Value, more bool, err error)
+
+func (f *frame) loop(ctx context.Context) error {
+	advance, err := f.iterator(ctx)
+	if err != nil {
+		return err
+	}
+	limit := int64(1)
+	if f.options.Parallel != nil {
+		limit = *f.options.Parallel
+	}
+	failures := newTally(f.options.MaxErrors)
+	slots := make(chan struct{}, limit)
+	var running sync.WaitGroup
+	for number := 1; ; number++ {
+		slots <- struct{}{}
+		if ctx.Err() != nil || failures.failed() && !f.options.KeepGoing {
+			break
+		}
+		item, more, nextErr := advance(number)
+		if err = nextErr; !more {
+			break
+		}
+		iteration := f.below(f.step, f.node.Iteration(number))
+		iteration.scoped, iteration.iteration, iteration.item = true, number, item
+		iteration.iterations = append(slices.Clip(f.iterations), number)
+		running.Go(func() {
+			_, _ = iteration.run(ctx, failures, nil) // the tally has what matters
+			<-slots
+		})
+	}
+	running.Wait()
+	f.countFailures(failures)
+	if err != nil {
+		return err
+	}
+	return failures.verdict(ctx)
+}
+
+func (f *frame) iterator(ctx context.Context) (next, error) {
+	if f.step.Form == ir.While {
+		return f.whileHolds, nil
+	}
+	items, err := f.list(ctx)
+	return func(number int) (types.Value, bool, error) {
+		if number > len(items) {
+			return types.Value{}, false, nil
+		}
+		return items[number-1], true, nil
+	}, err
+}
+
+// An iteration that had started is not asked about again: the variables have moved on.
+func (f *frame) whileHolds(number int) (types.Value, bool, error) {
+	if started := f.node.Iteration(number).Record().Started; started || f.node.Record().Result != "" {
+		return types.Value{}, started, nil
+	}
+	holds, err := f.view().Eval(f.step.Loop)
+	if err != nil {
+		return types.Value{}, false, errorAt(f.step.Loop.Pos, "the loop's condition: %w", err)
+	}
+	f.node.Iteration(number).Change(func(r *journal.Record) { r.Started = holds.True() })
+	return types.Value{}, holds.True(), nil
+}
+
+func (f *frame) list(ctx context.Context) ([]types.Value, error) {
+	over, origin := f.step.Loop, f.runner.hashOfExpr(f.step.Loop)
+	saved, ok := f.node.Record().Initial[listName]
+	if ok && saved.Origin != origin {
+		begun := f.node.Select(func(r *journal.Record) bool { return r.Result == event.Succeeded || len(r.Ledgers) > 0 })
+		if ok = len(begun) > 0; ok && !saved.Value.Type.Equal(over.Type) {
+			return nil, errorAt(over.Pos, "the list was a %s when the run stopped; change it back, or use --restart", saved.Value.Type)
+		}
+		if ok {
+			f.warn(ctx, codeCheckpoint, "the loop's list has been edited, but it goes on with the one that it had begun; use --restart for the new one")
+		}
+	}
+	if ok {
+		return saved.Value.Value.Items, nil
+	}
+	list, err := f.view().Eval(over)
+	if err != nil {
+		return nil, errorAt(over.Pos, "the loop's list: %w", err)
+	}
+	f.saveInitial(listName, origin, types.Typed{Type: over.Type, Value: list})
+	return list.Items, nil
+}

@@ -1,0 +1,134 @@
+// Package control runs the control flow of a package: its steps in the order of their
+// constraints, with their handlers, transactions and checkpoints.
+//
+// A frame is one step while it runs. What it has done goes into its node of the journal, so
+// a retry and a resumed run are the same thing: the frame is entered again, and the steps
+// whose nodes have a result are passed over.
+package control
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/event"
+	"pkgflow/runtime/internal/journal"
+	"pkgflow/runtime/internal/mask"
+	"pkgflow/runtime/internal/state"
+	"pkgflow/runtime/internal/turns"
+	"pkgflow/runtime/plugin"
+)
+
+// Config is one process's part in a run.
+type Config struct {
+	Registry *plugin.Registry
+	Package  *ir.Package
+	// File is the package's absolute path, and Load compiles the packages that it calls.
+	File        string
+	Load        func(path string) (*ir.Package, error)
+	Parameters  map[string]types.Value
+	Logs        []*ir.Instance
+	Subscribers []event.Subscriber
+	BatchRows   int
+	Force       bool
+
+	Held    *state.Held
+	Journal *journal.Journal
+	// Machine and User are this process's.
+	Machine, User string
+	// Notices are said as the package starts.
+	Notices []event.Event
+}
+
+// Runner is a run in this process.
+type Runner struct {
+	Config
+	// interrupt ends on Ctrl-C alone; abort also ends the run for fail_package.
+	interrupt context.Context
+	abort     context.CancelCauseFunc
+
+	turns   turns.Queue
+	secrets mask.Secrets
+	hashes  sync.Map // *ir.Step or *ir.Expr → string
+	called  sync.Map // path → func() (*ir.Package, error)
+	// recursions counts the calls under way to a package that is among its own callers.
+	recursions  atomic.Int64
+	unguarded   sync.Once
+	storeFailed sync.Once
+
+	speaking sync.Mutex
+	logs     []*logTarget
+}
+
+// New prepares a run.
+func New(config Config) *Runner { return &Runner{Config: config} }
+
+// errAborted cancels what is running when a failure ends the whole run.
+var errAborted = errors.New("another step has failed the run")
+
+// Run runs the package to its end.
+func (r *Runner) Run(ctx context.Context) event.Result {
+	root := r.root(ctx)
+	ctx, r.abort = context.WithCancelCause(ctx)
+	defer r.abort(nil)
+	result, _ := root.run(ctx, newTally(1), nil)
+	return result
+}
+
+func (r *Runner) root(interrupt context.Context) *frame {
+	r.interrupt = interrupt
+	u := &unit{pkg: r.Package, dir: filepath.Dir(r.File), file: r.File, arguments: map[string]argument{}}
+	for name, value := range r.Parameters {
+		u.arguments[name] = argument{compute: func() (types.Value, error) { return value, nil }}
+	}
+	root := &frame{runner: r, unit: u, step: r.Package.Root, node: r.Journal.Root(), scoped: true}
+	root.owner = &turns.Owner{Name: "the package"}
+	return root
+}
+
+// failRun cancels every step, and makes the run fail.
+func (r *Runner) failRun() { r.abort(errAborted) }
+
+// stored passes on an error of the state store, which ends the run: without its
+// checkpoints, whatever else it did could be repeated.
+func (r *Runner) stored(err error) error {
+	if err == nil {
+		return nil
+	}
+	r.failRun()
+	return &plugin.Error{Code: codeState, Err: err}
+}
+
+// emit sends an event to every subscriber, without its secrets.
+func (r *Runner) emit(e event.Event) {
+	e.Message = r.secrets.Hide(e.Message)
+	e.RunID, e.Machine, e.User = r.Held.ID, r.Machine, r.User
+	r.speaking.Lock()
+	defer r.speaking.Unlock()
+	e.Time = time.Now().UTC()
+	for _, hear := range r.Subscribers {
+		hear(e)
+	}
+	for _, target := range r.logs {
+		target.offer(e)
+	}
+}
+
+// load compiles a called package once for the run.
+func (r *Runner) load(path string) (*ir.Package, error) {
+	if r.Load == nil {
+		return nil, errors.New("this program cannot compile child packages; give run.Options a Load function")
+	}
+	once, _ := r.called.LoadOrStore(path, sync.OnceValues(func() (*ir.Package, error) { return r.Load(path) }))
+	pkg, err := once.(func() (*ir.Package, error))()
+	if err != nil {
+		// It may be there, or be mended, by the time of a retry.
+		r.called.Delete(path)
+	}
+	return pkg, err
+}

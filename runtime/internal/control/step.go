@@ -1,0 +1,295 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
+	"pkgflow/runtime/event"
+	"pkgflow/runtime/internal/crash"
+	"pkgflow/runtime/internal/journal"
+	"pkgflow/runtime/plugin"
+)
+
+// run takes a step from its start to its end, or passes over it if it has finished before.
+// A step that is doomed fails with that error in place of running.
+func (f *frame) run(ctx context.Context, failures *tally, doomed error) (event.Result, error) {
+	record := f.node.Record()
+	f.attempt = record.Attempt + 1
+	if record.Result != "" && !f.node.Replays() {
+		return f.restore(record, failures)
+	}
+	began := time.Now()
+	err := errors.Join(doomed, f.enter(record))
+	if !f.quiet() && (err != nil || f.options.Enabled) {
+		f.announceStart()
+	}
+	if err == nil && f.options.Enabled {
+		err = f.start(ctx)
+	}
+	if err == nil && f.options.Enabled {
+		err = f.attempts(ctx)
+	}
+	result, err := f.conclude(ctx, failures, err)
+	if !f.quiet() {
+		f.emit(event.Event{Kind: event.Finish, Level: event.Debug, Result: result, Duration: time.Since(began), Components: f.counts})
+	}
+	f.leave()
+	return result, err
+}
+
+func (f *frame) restore(record journal.Record, failures *tally) (event.Result, error) {
+	if !f.quiet() {
+		f.attempt = record.Attempt
+		f.emit(event.Event{Kind: event.Finish, Level: event.Debug, Result: event.Restored})
+	}
+	if f.parts = record.Parts; record.Result != event.Failed {
+		return record.Result, nil
+	}
+	err := &reported{fmt.Errorf("%s had failed in an earlier attempt", f.path())}
+	if record.Counted {
+		failures.add(err)
+	}
+	return event.Failed, err
+}
+
+// enter evaluates what must be known before the step is said to start.
+func (f *frame) enter(record journal.Record) error {
+	if record.AlwaysRun && record.Attempt > 0 {
+		f.node.Renew()
+	}
+	f.node.Change(func(r *journal.Record) {
+		r.Attempt, r.After = f.attempt, predecessors(f.step, f.iteration)
+		if f.iteration == 0 && !f.node.Passing() {
+			r.Hash = f.runner.hashOfStep(f.step)
+		}
+	})
+	if f.step.Form != ir.Root {
+		return f.readOptions()
+	}
+	// A package's options see its declarations.
+	f.options = defaultOptions()
+	if err := f.openScope(); err != nil {
+		return err
+	}
+	return f.readOptions()
+}
+
+func predecessors(step *ir.Step, iteration int) (names []string) {
+	for _, c := range step.After {
+		if iteration == 0 {
+			names = append(names, c.Step)
+		}
+	}
+	return names
+}
+
+func defaultOptions() *spec.Options {
+	options, _ := spec.Fill[spec.Options](&ir.Instance{}, nil) // defaults alone cannot fail
+	return options
+}
+
+func (f *frame) readOptions() (err error) {
+	if f.iteration > 0 {
+		f.options = defaultOptions()
+		return nil
+	}
+	f.options, err = spec.Fill[spec.Options](&ir.Instance{Properties: f.step.Options}, f.view().Eval)
+	if level := f.options.LogLevel; level != nil && *level != "" {
+		f.threshold = event.Level(*level)
+	}
+	if f.options.Transaction.Null {
+		f.joined = nil
+	}
+	if f.options.AlwaysRun {
+		f.node.Change(func(r *journal.Record) { r.AlwaysRun = true })
+	}
+	return err
+}
+
+func (f *frame) announceStart() {
+	if f.started() {
+		f.openLogs()
+	}
+	f.emit(event.Event{Kind: event.Start, Level: event.Debug})
+	if f.started() {
+		for _, notice := range f.runner.Notices {
+			f.emit(notice)
+		}
+	}
+}
+
+func (f *frame) start(ctx context.Context) error {
+	if f.step.Form != ir.Root {
+		if err := f.openScope(); err != nil {
+			return err
+		}
+	}
+	if f.called() {
+		f.openLogs()
+	}
+	return f.raise(ctx, heard{event: ir.OnStart})
+}
+
+// attempts runs the step's body until it succeeds, or has no retry left.
+func (f *frame) attempts(ctx context.Context) error {
+	const mostDoublings = 5
+	for retry := int64(0); ; retry++ {
+		err := f.attemptWithin(ctx)
+		if err == nil || ctx.Err() != nil || retry >= f.options.Retries {
+			return err
+		}
+		delay := max(f.options.RetryDelay<<min(retry, mostDoublings), f.options.RetryDelay)
+		f.warn(ctx, codeRetry, fmt.Sprintf("attempt %d failed, and the next is in %s: %v", f.attempt, delay, err))
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(delay):
+		}
+		f.attempt++
+		if f.node.Record().Result == "" {
+			f.node.Reopen(false)
+		}
+		f.node.Change(func(r *journal.Record) { r.Attempt = f.attempt })
+		if err := f.readOptions(); err != nil || !f.options.Enabled {
+			return err
+		}
+	}
+}
+
+func (f *frame) attemptWithin(ctx context.Context) error {
+	f.sets, f.parts = nil, nil
+	limit := f.options.Timeout
+	if limit == nil {
+		return f.transact(ctx)
+	}
+	expired := plugin.Errorf(codeTimeout, "timed out after %s; raise its timeout if it needs longer", *limit)
+	within, stop := context.WithTimeoutCause(ctx, *limit, expired)
+	defer stop()
+	err := f.transact(within)
+	if err != nil && ctx.Err() == nil && within.Err() != nil {
+		return expired
+	}
+	return err
+}
+
+func (f *frame) body(ctx context.Context) error {
+	switch {
+	case f.step.Form == ir.Task || f.step.Form == ir.Dataflow:
+		return f.work(ctx)
+	case !f.scoped:
+		return f.loop(ctx)
+	}
+	return f.schedule(ctx)
+}
+
+// conclude records how the step ended, and lets the handlers hear of it.
+func (f *frame) conclude(ctx context.Context, failures *tally, err error) (event.Result, error) {
+	if err == nil {
+		var result event.Result
+		if result, err = f.succeed(ctx); err == nil {
+			return result, nil
+		}
+	}
+	f.node.Change(func(r *journal.Record) { r.Parts = f.parts })
+	// Handlers of a failure outlast a timeout and fail_package, but not Ctrl-C.
+	aftermath := f.runner.interrupt
+	result := event.Cancelled
+	if !f.cancelled(ctx, err) {
+		result = event.Failed
+		f.fail(ctx, aftermath, failures, err)
+	}
+	_ = f.raise(context.WithoutCancel(ctx), heard{event: ir.OnFinish, code: codeOf(err), message: err.Error()})
+	return result, err
+}
+
+func (f *frame) cancelled(ctx context.Context, err error) bool {
+	if ctx.Err() == nil || codeOf(err) == codeState || codeOf(err) == codeRecursion {
+		return false
+	}
+	aborted := errors.Is(context.Cause(ctx), errAborted)
+	return !aborted || !f.started() && !isReported(err)
+}
+
+func (f *frame) succeed(ctx context.Context) (event.Result, error) {
+	result := event.Succeeded
+	if !f.options.Enabled {
+		result = event.Disabled
+	}
+	if f.called() {
+		f.collectOutputs()
+	}
+	f.forgetProgress(ctx)
+	changed := f.node.Apply(f.sets, func(r *journal.Record) {
+		r.Result, r.Parts, r.Unit = result, f.parts, false
+		if f.options.Transaction.Name == "" {
+			r.Seal = nil
+		}
+	})
+	f.releaseAssignments()
+	if err := f.checkpoint(); err != nil {
+		return result, err
+	}
+	crash.Point("done")
+	for _, v := range changed {
+		_ = f.raise(ctx, heard{event: ir.OnChange, variable: v})
+	}
+	if result == event.Succeeded {
+		_ = f.raise(context.WithoutCancel(ctx), heard{event: ir.OnFinish, succeeded: true})
+	}
+	return result, nil
+}
+
+// checkpoint stores the journal. Only a step that may have changed something outside the run
+// is worth a sync, and so only such a step is worth a write of its own.
+func (f *frame) checkpoint() error {
+	switch {
+	case f.node.Passing() && len(f.sets) == 0:
+		return nil
+	case f.step.Form == ir.Task && !f.assignsOnly(), f.step.Form == ir.Dataflow, f.options.Transaction.Name != "":
+		return f.runner.stored(f.runner.Journal.Sync())
+	}
+	return f.runner.stored(f.runner.Journal.Save())
+}
+
+func (f *frame) fail(ctx, aftermath context.Context, failures *tally, err error) {
+	counted := f.options.FailParent || f.options.FailPackage
+	fatal := counted && failures.add(err) || f.options.FailPackage
+	if f.options.FailPackage {
+		f.runner.failRun()
+	}
+	// Under a cancelled run, a container's failure is not final: its other steps were cut short.
+	if ctx.Err() == nil || f.options.FailPackage {
+		f.node.Change(func(r *journal.Record) { r.Result, r.Counted, r.Fatal = event.Failed, counted, fatal })
+	}
+	h := heard{event: ir.OnError, code: codeOf(err), message: err.Error()}
+	if !isReported(err) && !errors.Is(err, errAborted) && f.firstOfItsKind(h.code) {
+		f.emit(event.Event{
+			Kind: event.Error, Level: event.Critical, Code: h.code, Message: h.message, Place: f.place(positionOf(err, f.step.Pos)),
+		})
+		_ = f.raise(aftermath, h)
+	}
+	if storeErr := f.checkpoint(); storeErr != nil && f.firstOfItsKind(codeState) {
+		f.emit(event.Event{Kind: event.Error, Level: event.Critical, Code: codeState, Message: storeErr.Error()})
+	}
+	h.event = ir.OnFailure
+	_ = f.raise(aftermath, h)
+}
+
+// firstOfItsKind keeps every step from repeating that the state store has failed.
+func (f *frame) firstOfItsKind(code string) (first bool) {
+	if code != codeState {
+		return true
+	}
+	f.runner.storeFailed.Do(func() { first = true })
+	return first
+}
+
+// warn raises a warning outside any task or dataflow.
+func (f *frame) warn(ctx context.Context, code, message string) {
+	f.emit(event.Event{Kind: event.Warning, Level: event.Warn, Code: code, Message: message, Place: f.place(f.step.Pos)})
+	_ = f.raise(ctx, heard{event: ir.OnWarning, code: code, message: message})
+}

@@ -1,0 +1,118 @@
+package control
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
+	"pkgflow/runtime/dialect"
+	"pkgflow/runtime/internal/crash"
+	"pkgflow/runtime/internal/journal"
+	"pkgflow/runtime/internal/ledger"
+	"pkgflow/runtime/plugin"
+)
+
+// target is the transaction in which a dataflow writes to one connection. Inside a
+// transaction of the control flow it has no guard, and commits nothing itself.
+type target struct {
+	attempt *attempt
+	lease   *lease
+	guard   *guard
+	ledger  journal.Ledger
+	members []*member
+	// progress is that of every destination, as last committed or settled.
+	committed, progress map[string][]byte
+}
+
+// member is one destination's plugin.Target.
+type member struct {
+	*target
+	name        string
+	participant plugin.Participant
+}
+
+func (a *attempt) join(ref spec.Connection, c *ir.Component, p plugin.Participant) (plugin.Target, error) {
+	l, err := a.lease(a.useOf(ref, c))
+	if err != nil {
+		return nil, err
+	}
+	// The compiler finds these two, but not in a called package.
+	switch {
+	case l.joined != nil && commitsEarly(c):
+		return nil, fmt.Errorf("commit_rows cannot be used inside the transaction of %s; remove it, or add `transaction = null`", l.joined.name())
+	case l.joined == nil && !c.Outside && a.frame.fileKeeper() != nil:
+		return nil, fmt.Errorf("it writes to %s, which is not part of the transaction of %s; add `transaction = null` if that is meant",
+			l.connection.name, a.frame.fileKeeper().name())
+	}
+	if l.target == nil {
+		if l.target, err = a.newTarget(l); err != nil {
+			return nil, err
+		}
+	}
+	m := &member{target: l.target, name: c.Name, participant: p}
+	l.target.members = append(l.target.members, m)
+	return m, nil
+}
+
+func commitsEarly(c *ir.Component) bool { return ir.Find(c.Properties, "commit_rows") != nil }
+
+func (a *attempt) newTarget(l *lease) (t *target, err error) {
+	t = &target{attempt: a, lease: l, committed: a.frame.node.Record().Progress}
+	if l.joined != nil {
+		return t, nil
+	}
+	if t.guard, err = a.frame.guard(a, l.connection, l.session, a.warn); err != nil {
+		return nil, err
+	}
+	t.ledger, t.committed = t.guard.ledger, t.guard.entry.Destinations
+	for _, name := range slices.Sorted(maps.Keys(t.committed)) {
+		if !hasComponent(a.frame.step, name) && !a.frame.runner.Force {
+			return nil, plugin.Errorf(codeCheckpoint, "the destination %s has committed rows, and is no longer in the dataflow; "+
+				"if it was renamed, give it its name back, and if it was removed, resume with --force", name)
+		}
+	}
+	return t, l.session.Begin(a, "")
+}
+
+func (m *member) Database() dialect.Database { return m.lease.connection.database }
+func (m *member) Session() dialect.Session   { return m.lease.session }
+func (m *member) Committed() []byte          { return m.committed[m.name] }
+
+func (m *member) Commit() error {
+	if m.guard == nil {
+		return errors.New("rows cannot be committed early inside a transaction")
+	}
+	if err := m.settle(); err != nil {
+		return err
+	}
+	if err := m.guard.commit(m.attempt, ledger.Entry{Destinations: m.progress}); err != nil {
+		return err
+	}
+	crash.Point("batch")
+	return m.lease.session.Begin(m.attempt, "")
+}
+
+func (t *target) settle() (err error) {
+	// A destination that has not been opened yet keeps what it had.
+	t.progress = map[string][]byte{}
+	maps.Copy(t.progress, t.committed)
+	for _, m := range t.members {
+		if t.progress[m.name], err = m.participant.Settle(); err != nil {
+			return fmt.Errorf("%s: %w", m.name, err)
+		}
+	}
+	return nil
+}
+
+// finish makes the last commit of a target that has been settled.
+func (t *target) finish() error {
+	f := t.attempt.frame
+	if t.guard == nil {
+		t.lease.joined.onCommit(func() { f.copyProgress(t.progress) })
+		return nil
+	}
+	return t.guard.commit(t.attempt, ledger.Entry{Destinations: t.progress, Sealed: f.attempt})
+}

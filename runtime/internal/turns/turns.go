@@ -1,0 +1,131 @@
+// Package turns queues the steps that need the same thing, such as a session or a database
+// with a single writer, and refuses a wait that could never end.
+package turns
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+)
+
+// Owner is a step. It cannot end, and so keeps what it holds, while a step below it waits.
+type Owner struct {
+	Parent *Owner
+	Name   string
+}
+
+func (o *Owner) within(other *Owner) bool {
+	for ; o != nil; o = o.Parent {
+		if o == other {
+			return true
+		}
+	}
+	return false
+}
+
+// Need is a claim on something. Claims on one Key exclude each other unless both are Shared.
+type Need struct {
+	Key    string
+	Shared bool
+	// What names the thing in a message.
+	What string
+}
+
+type claim struct {
+	owner *Owner
+	needs []Need
+}
+
+// Queue hands out turns. Its zero value is ready.
+type Queue struct {
+	lock          sync.Mutex
+	held, waiting []*claim
+	changed       chan struct{}
+}
+
+// Deadlock is a wait that could never end.
+type Deadlock struct{ What, Holder string }
+
+func (d *Deadlock) Error() string {
+	return fmt.Sprintf("the step needs %s, which the transaction of %s holds until this step has ended; "+
+		"let the step join that transaction, or move it after it", d.What, d.Holder)
+}
+
+// Take waits until it can have all the needs at once, so their order does not matter.
+func (q *Queue) Take(ctx context.Context, owner *Owner, needs []Need) (release func(), err error) {
+	if len(needs) == 0 {
+		return func() {}, nil
+	}
+	c := &claim{owner, needs}
+	q.lock.Lock()
+	defer q.lock.Unlock()
+	q.waiting = append(q.waiting, c)
+	defer func() { q.waiting = without(q.waiting, c) }()
+	for slices.ContainsFunc(q.held, func(h *claim) bool { return c.clash(h) != nil }) {
+		if deadlock := q.deadlock(c, c, map[*claim]bool{}); deadlock != nil {
+			return nil, deadlock
+		}
+		if err := q.wait(ctx); err != nil {
+			return nil, err
+		}
+	}
+	q.held = append(q.held, c)
+	return sync.OnceFunc(func() { q.release(c) }), nil
+}
+
+func (q *Queue) wait(ctx context.Context) error {
+	if q.changed == nil {
+		q.changed = make(chan struct{})
+	}
+	changed := q.changed
+	q.lock.Unlock()
+	defer q.lock.Lock()
+	select {
+	case <-changed:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (q *Queue) release(c *claim) {
+	q.lock.Lock()
+	defer q.lock.Unlock()
+	if q.held = without(q.held, c); q.changed != nil {
+		close(q.changed)
+		q.changed = nil
+	}
+}
+
+func without(claims []*claim, c *claim) []*claim {
+	return slices.DeleteFunc(claims, func(other *claim) bool { return other == c })
+}
+
+func (c *claim) clash(other *claim) *Need {
+	for i, a := range c.needs {
+		for _, b := range other.needs {
+			if a.Key == b.Key && (!a.Shared || !b.Shared) {
+				return &c.needs[i]
+			}
+		}
+	}
+	return nil
+}
+
+// deadlock looks for a chain of holders, each waiting on the next, from c back to first.
+func (q *Queue) deadlock(first, c *claim, seen map[*claim]bool) *Deadlock {
+	seen[c] = true
+	for _, holder := range q.held {
+		need := c.clash(holder)
+		if need == nil {
+			continue
+		}
+		for _, w := range q.waiting {
+			if w.owner.within(holder.owner) && (w == first || !seen[w] && q.deadlock(first, w, seen) != nil) {
+				return &Deadlock{need.What, holder.owner.Name}
+			}
+		}
+	}
+	return nil
+}

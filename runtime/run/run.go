@@ -1,0 +1,121 @@
+// Package run runs a compiled package. It is all of the runtime that a program which embeds
+// pkgflow needs to call.
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/event"
+	"pkgflow/runtime/internal/control"
+	"pkgflow/runtime/internal/state"
+	"pkgflow/runtime/plugin"
+)
+
+// Options says how to run a package.
+type Options struct {
+	Registry *plugin.Registry
+	// File is the package's own file. Its relative paths start at that folder.
+	File string
+	// Parameters holds the values that were given; the others take their defaults.
+	Parameters  map[string]types.Value
+	Subscribers []event.Subscriber
+	// Logs are log targets beside those that the package declares.
+	Logs []*ir.Instance
+	// Load compiles a child package.
+	Load func(path string) (*ir.Package, error)
+	// BatchRows is for tests; 0 is the default.
+	BatchRows int
+
+	// State is the folder of the state store; by default, DefaultState's.
+	State string
+	// Resume continues the package's last unfinished run with the same parameters, if there is
+	// one. Restart starts afresh, whatever the package's `checkpoint` says.
+	Resume, Restart bool
+	// ResumeRun continues the run with this id or lineage number. It keeps the parameters that it
+	// had, but for those in Parameters.
+	ResumeRun string
+	// Force resumes although a finished step was edited, or a commit is in doubt.
+	Force bool
+}
+
+// UsageError says that the options ask for what cannot be.
+type UsageError struct{ error }
+
+func usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// Run runs a package until it ends or ctx does. Failures come as events; an error says that
+// the run could not start, or that its end could not be recorded.
+func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, err error) {
+	if o.File, err = filepath.Abs(o.File); err != nil {
+		return event.Failed, err
+	}
+	store, err := openStore(ctx, o.State)
+	if err != nil {
+		return event.Failed, err
+	}
+	defer func() { _ = store.Close() }() // all that matters has been committed
+	store.ClearSpills()
+
+	s := &starter{Options: o, store: store, Config: control.Config{
+		Registry: o.Registry, Package: pkg, File: o.File, Load: o.Load, Parameters: o.Parameters, Logs: o.Logs,
+		Subscribers: o.Subscribers, BatchRows: o.BatchRows, Force: o.Force,
+	}}
+	s.Machine, s.User = identity()
+	runner, err := s.start(context.WithoutCancel(ctx))
+	if s.Held != nil {
+		defer s.Held.Release()
+	}
+	if err != nil {
+		return event.Failed, err
+	}
+	result = runner.Run(ctx)
+	if err := s.Journal.Save(); err != nil && result != event.Succeeded {
+		return result, nil // the run has said so already
+	}
+	if err := s.Held.End(string(result)); err != nil {
+		return event.Failed, err
+	}
+	return result, nil
+}
+
+// DefaultState returns PKG_STATE, or else the user's state folder.
+func DefaultState() (string, error) {
+	if folder := os.Getenv("PKG_STATE"); folder != "" {
+		return folder, nil
+	}
+	for _, name := range []string{"XDG_STATE_HOME", "LOCALAPPDATA"} {
+		if folder := os.Getenv(name); folder != "" {
+			return filepath.Join(folder, "pkgflow"), nil
+		}
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", errors.New("there is no home folder to keep the state of runs in; name a folder with --state or PKG_STATE")
+	}
+	return filepath.Join(home, ".local", "state", "pkgflow"), nil
+}
+
+func openStore(ctx context.Context, folder string) (store *state.Store, err error) {
+	if folder == "" {
+		if folder, err = DefaultState(); err != nil {
+			return nil, err
+		}
+	}
+	return state.Open(context.WithoutCancel(ctx), folder)
+}
+
+// identity names what it can: a container may have neither a host name nor a user's.
+func identity() (machine, login string) {
+	machine, _ = os.Hostname()
+	if current, err := user.Current(); err == nil {
+		return machine, current.Username
+	}
+	return machine, fmt.Sprint(os.Getuid())
+}

@@ -1,0 +1,169 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/convert"
+	"pkgflow/runtime/event"
+	"pkgflow/runtime/internal/control"
+	"pkgflow/runtime/internal/journal"
+	"pkgflow/runtime/internal/publish"
+	"pkgflow/runtime/internal/state"
+)
+
+// starter decides whether a run starts afresh or continues another.
+type starter struct {
+	control.Config
+	Options Options
+	store   *state.Store
+}
+
+func (s *starter) start(ctx context.Context) (*control.Runner, error) {
+	if s.Options.ResumeRun != "" {
+		return s.resumeNamed(ctx)
+	}
+	mode, err := control.CheckpointMode(s.Config)
+	if err != nil {
+		return nil, err
+	}
+	unfinished, err := s.store.Unfinished(ctx, s.Package.Name, s.File)
+	if err != nil {
+		return nil, err
+	}
+	parameters := s.storedParameters()
+	same := slices.DeleteFunc(slices.Clone(unfinished), func(r state.Run) bool { return r.Parameters != parameters })
+	switch wanted := !s.Options.Restart && (s.Options.Resume || mode != "never"); {
+	case wanted && len(same) > 0:
+		return s.resume(ctx, same[0])
+	case wanted && mode == "always":
+		return nil, errors.New(`the package has checkpoint = "always", and no unfinished run with these parameters to continue; start one with --restart`)
+	case wanted && len(unfinished) > 0 && unfinished[0].Status != state.Running:
+		s.notify(event.Warn, "starting afresh, because the unfinished run %s had other parameters; --resume-run %[1]s continues that one", unfinished[0].ID)
+	}
+	for _, r := range same {
+		if r.Status != state.Running {
+			s.supersede(ctx, r)
+		}
+	}
+	s.Held, err = s.store.Begin(ctx, state.Run{
+		ID: uuid.NewString(), Package: s.Package.Name, File: s.File, Parameters: parameters,
+		Started: time.Now().UTC().Truncate(time.Microsecond), Machine: s.Machine, User: s.User,
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.Journal = journal.New(s.Held)
+	return control.New(s.Config), nil
+}
+
+func (s *starter) notify(level event.Level, format string, args ...any) {
+	e := event.Event{Kind: event.Message, Level: level, Message: fmt.Sprintf(format, args...)}
+	if level == event.Warn {
+		e.Kind, e.Code = event.Warning, "checkpoint"
+	}
+	s.Notices = append(s.Notices, e)
+}
+
+// supersede keeps a later --resume from bringing back a run that this one does over, and
+// removes the half-written files that it left.
+func (s *starter) supersede(ctx context.Context, r state.Run) {
+	held, err := s.store.Hold(ctx, r)
+	if errors.Is(err, state.ErrHeld) {
+		return
+	}
+	if err == nil {
+		defer held.Release()
+		err = errors.Join(held.Supersede(), discardUnsealed(ctx, held))
+	}
+	if err != nil {
+		s.notify(event.Warn, "could not tidy up after the unfinished run %s: %v", r.ID, err)
+	}
+}
+
+func discardUnsealed(ctx context.Context, held *state.Held) error {
+	old, err := journal.Load(ctx, held)
+	if err != nil {
+		return err
+	}
+	for _, n := range old.Root().Select(func(r *journal.Record) bool { return r.Seal == nil && len(r.Files) > 0 }) {
+		for _, file := range n.Files().List() {
+			err = errors.Join(err, publish.Discard(n.Files(), file))
+		}
+	}
+	return err
+}
+
+func (s *starter) resumeNamed(ctx context.Context) (*control.Runner, error) {
+	r, err := s.store.Find(ctx, s.Options.ResumeRun)
+	switch {
+	case err != nil:
+		return nil, err
+	case r == nil:
+		return nil, usagef("the state store has no run %s; `pkgrun history` lists them", s.Options.ResumeRun)
+	case r.Package != s.Package.Name:
+		return nil, usagef("run %s is of the package %s, not %s; give the file %s", r.ID, r.Package, s.Package.Name, r.File)
+	}
+	var saved map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(r.Parameters), &saved); err != nil {
+		return nil, fmt.Errorf("the parameters of run %s are damaged in the state store: %w", r.ID, err)
+	}
+	given := s.Parameters
+	s.Parameters = map[string]types.Value{}
+	for _, p := range s.declared() {
+		_, replaced := given[p.Name]
+		if data, ok := saved[p.Name]; ok && !replaced {
+			if s.Parameters[p.Name], err = convert.DecodeJSON(data, p.Type); err != nil {
+				return nil, usagef("the value that run %s had for %s does not fit its type any more: %w; give one with --set", r.ID, p.Name, err)
+			}
+		} else if !replaced && p.Value == nil && !p.Type.Nullable {
+			return nil, usagef("the parameter %s has no value in run %s, which keeps no secret; give it with --set", p.Name, r.ID)
+		}
+	}
+	maps.Copy(s.Parameters, given)
+	return s.resume(ctx, *r)
+}
+
+func (s *starter) resume(ctx context.Context, r state.Run) (_ *control.Runner, err error) {
+	if s.Held, err = s.store.Hold(ctx, r); err != nil {
+		return nil, err
+	}
+	if s.Held.Status == state.Succeeded {
+		return nil, usagef("run %s has succeeded, so there is nothing to resume", r.ID)
+	}
+	if s.Journal, err = journal.Load(ctx, s.Held); err != nil {
+		return nil, err
+	}
+	s.Journal.Root().Reopen(s.Force)
+	if edited := control.New(s.Config).Edited(); len(edited) > 0 && !s.Force {
+		return nil, fmt.Errorf("cannot resume run %s: %s had finished, and has since been edited or removed; "+
+			"undo that, or use --force to go on without running it again, or --restart", r.ID, strings.Join(edited, ", "))
+	}
+	s.notify(event.Info, "resuming run %s, which started at %s and was %s", r.ID, r.Started.Format(time.DateTime)+" UTC", r.Status)
+	return control.New(s.Config), errors.Join(s.Held.Continue(s.storedParameters()), s.Journal.Sync())
+}
+
+func (s *starter) declared() []*ir.Variable {
+	return slices.DeleteFunc(slices.Clone(s.Package.Root.Variables), func(v *ir.Variable) bool { return v.Role != ir.Param })
+}
+
+func (s *starter) storedParameters() string {
+	values := map[string]json.RawMessage{}
+	for _, p := range s.declared() {
+		if value, ok := s.Parameters[p.Name]; ok && !journal.HoldsSecret(p.Type) {
+			values[p.Name] = convert.EncodeJSON(value, p.Type)
+		}
+	}
+	text, _ := json.Marshal(values) // its parts are JSON already
+	return string(text)
+}
