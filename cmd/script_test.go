@@ -23,10 +23,12 @@ import (
 // programs are what scripts can `exec`, beside those on PATH. A file adds one with
 //
 //	var _ = program("name", main)
-var programs = map[string]func(){
-	"pkgc":   func() { cli.Main(cli.Pkgc, stdlib.Extensions()...) },
-	"pkgrun": func() { cli.Main(cli.Pkgrun, stdlib.Extensions()...) },
-}
+var programs = map[string]func(){}
+
+var (
+	_ = program("pkgc", func() { cli.Main(cli.Pkgc, stdlib.Extensions()...) })
+	_ = program("pkgrun", func() { cli.Main(cli.Pkgrun, stdlib.Extensions()...) })
+)
 
 func program(name string, main func()) bool {
 	programs[name] = main
