@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/alecthomas/kong"
 
@@ -31,7 +32,8 @@ const (
 type pkgrunGrammar struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Run runCommand `cmd:"" default:"withargs" help:"Run a package. The word run may be left out: pkgrun FILE.pkg."`
+	Run     runCommand     `cmd:"" default:"withargs" help:"Run a package. The word run may be left out: pkgrun FILE.pkg."`
+	History historyCommand `cmd:"" help:"List the latest runs."`
 }
 
 // Pkgrun runs the command pkgrun and returns its exit code. The arguments are those after
@@ -41,8 +43,13 @@ func Pkgrun(registry *plugin.Registry, args []string) int {
 }
 
 type runCommand struct {
-	File      string      `arg:"" help:"The package's .pkg file."`
-	Set       []string    `sep:"none" placeholder:"NAME=VALUE" help:"Give a parameter its value, in place of PKG_PARAM_<NAME> or its default. May be repeated."`
+	File      string   `arg:"" help:"The package's .pkg file."`
+	Set       []string `sep:"none" placeholder:"NAME=VALUE" help:"Give a parameter its value, in place of PKG_PARAM_<NAME> or its default. May be repeated."`
+	Resume    bool     `xor:"start" help:"Continue the package's last unfinished run with the same parameters, or start afresh if there is none."`
+	Restart   bool     `xor:"start" help:"Start afresh, whatever the package's checkpoint property says."`
+	ResumeRun string   `xor:"start" placeholder:"ID" help:"Continue this run, with the parameters that it had but for those given now."`
+	Force     bool     `help:"Resume although a finished step was edited, or a commit is in doubt."`
+	stateFlag
 	LogFormat string      `enum:"text,json" default:"text" help:"How to write the log to stderr: text, or json for one object a line."`
 	LogLevel  event.Level `enum:"debug,info,warning,error,none" default:"info" help:"The least level to log: debug, info, warning, error or none."`
 }
@@ -50,7 +57,8 @@ type runCommand struct {
 // Help is the text that kong prints below the summary.
 func (*runCommand) Help() string {
 	return "Exit codes: 0 succeeded, 1 failed, 3 cancelled, 4 package not found, " +
-		"5 package does not compile, 6 bad command line or parameters."
+		"5 package does not compile, 6 bad command line or parameters.\n\n" +
+		"pkgrun history lists the latest runs."
 }
 
 func (c *runCommand) execute(registry *plugin.Registry) int {
@@ -73,6 +81,10 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		return code
 	}
 	values, mistakes := params.Resolve(pkg, c.Set, os.LookupEnv)
+	if c.ResumeRun != "" {
+		// The run has the values that it was started with.
+		mistakes = slices.DeleteFunc(mistakes, func(err error) bool { return errors.Is(err, params.ErrNoValue) })
+	}
 	if len(mistakes) > 0 {
 		log.Refuse("parameter", mistakes...)
 		return runUsage
@@ -90,8 +102,16 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		Subscribers: []event.Subscriber{log.Hear},
 		Load:        packages.load,
 		BatchRows:   batchRows,
+		State:       c.State,
+		Resume:      c.Resume,
+		Restart:     c.Restart,
+		ResumeRun:   c.ResumeRun,
+		Force:       c.Force,
 	})
-	switch {
+	switch _, misused := errors.AsType[run.UsageError](err); {
+	case misused:
+		log.Refuse("start", err)
+		return runUsage
 	case err != nil:
 		log.Refuse("start", err)
 		return runFailed

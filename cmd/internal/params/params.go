@@ -15,6 +15,9 @@ import (
 	"pkgflow/runtime/convert"
 )
 
+// ErrNoValue is the mistake of leaving out a required parameter.
+var ErrNoValue = errors.New("has no value")
+
 // given is a parameter's text, and where it came from.
 type given struct{ text, origin string }
 
@@ -56,8 +59,8 @@ func Resolve(pkg *ir.Package, settings []string, lookupEnv func(string) (string,
 			}
 			values[v.Name] = value
 		} else if v.Value == nil && !v.Type.Nullable {
-			mistakes = append(mistakes, fmt.Errorf("the parameter %s (%s) has no value; give one with --set %[1]s=… or %[3]s",
-				v.Name, v.Type, envName(v.Name)))
+			mistakes = append(mistakes, fmt.Errorf("the parameter %s (%s) %w; give one with --set %[1]s=… or %[4]s",
+				v.Name, v.Type, ErrNoValue, envName(v.Name)))
 		}
 	}
 	return values, mistakes
