@@ -21,6 +21,7 @@ type Registry struct {
 	sources     table[Flow, Source]
 	transforms  map[ir.Class]table[Flow, Transform]
 	functions   map[string]Binder
+	validators  map[validatorKey]func(Validation, *ir.Instance) error
 }
 
 // LogTarget stores events. If it returns an error, the run warns and goes on without it.
@@ -64,6 +65,7 @@ func register[P, C, R any](r *Registry, t table[C, R], class ir.Class, def spec.
 		}
 		return open(c, p)
 	}
+	registerValidator[P](r, class, def.Name)
 	return r.catalog.AddKind(kind)
 }
 
