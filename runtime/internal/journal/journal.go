@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"pkgflow/runtime/internal/crash"
 	"pkgflow/runtime/internal/state"
 )
 
@@ -180,7 +181,7 @@ func (j *Journal) Sync() error { return j.store(true) }
 func (j *Journal) store(durable bool) error {
 	j.saving.Lock()
 	defer j.saving.Unlock()
-	if j.broken != nil {
+	if j.broken != nil || !crash.Guarded {
 		return j.broken
 	}
 	j.lock.Lock()

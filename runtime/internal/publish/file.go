@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"pkgflow/runtime/internal/crash"
 	"pkgflow/runtime/plugin"
 )
 
@@ -108,7 +109,7 @@ func (w *Writer) Write(data []byte) (int, error) {
 	if w.sum != nil {
 		w.sum.Write(data[:n])
 	}
-	if w.Size += int64(n); w.Size-w.flushed >= writeBackBytes {
+	if w.Size += int64(n); w.Size-w.flushed >= writeBackBytes && crash.Guarded {
 		startWriteBack(w.file, w.flushed, w.Size-w.flushed)
 		w.flushed = w.Size
 	}
@@ -117,7 +118,7 @@ func (w *Writer) Write(data []byte) (int, error) {
 
 // Finish syncs the file and records it as whole.
 func (w *Writer) Finish(book Book) error {
-	if err := errors.Join(w.file.Sync(), w.file.Close(), syncFolder(w.Temp)); err != nil {
+	if err := errors.Join(syncFile(w.file), w.file.Close(), syncFolder(w.Temp)); err != nil {
 		return w.explain(err)
 	}
 	if w.sum != nil {

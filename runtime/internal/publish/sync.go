@@ -6,12 +6,21 @@ import (
 	"path/filepath"
 	goruntime "runtime"
 	"syscall"
+
+	"pkgflow/runtime/internal/crash"
 )
+
+func syncFile(file *os.File) error {
+	if !crash.Guarded {
+		return nil
+	}
+	return file.Sync()
+}
 
 // syncFolder makes the name of a file outlive a loss of power. Windows has no such call, and
 // some file systems refuse it.
 func syncFolder(path string) error {
-	if goruntime.GOOS == "windows" {
+	if goruntime.GOOS == "windows" || !crash.Guarded {
 		return nil
 	}
 	folder, err := os.Open(filepath.Dir(path))

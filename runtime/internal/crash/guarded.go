@@ -1,0 +1,7 @@
+//go:build !unguarded
+
+package crash
+
+// Guarded is false only in the build that the benchmark compares with, to show what
+// checkpoints cost. That build stores none, and syncs no file.
+const Guarded = true

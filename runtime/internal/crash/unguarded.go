@@ -1,0 +1,6 @@
+//go:build unguarded
+
+package crash
+
+// Guarded is explained in guarded.go.
+const Guarded = false
