@@ -1,31 +1,29 @@
-// Bench runs the workloads of testdata/bench through pkgrun and DuckDB in turn, and prints
-// how they compare. docs/performance.md gives the method.
+// Bench runs the workloads of testdata/bench through pkgrun and what it is measured against,
+// in turn, and prints how they compare. docs/performance.md gives the method.
 package main
 
 import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
 	"github.com/alecthomas/kong"
 )
 
-// A workload is NAME.pkg, which writes actual-NAME.csv, and NAME.sql, which writes
-// expected-NAME.csv.
+// A workload prints one line of figures.
 type workload struct {
-	name string
-	// ordered is set if the SQL fixes the order of rows, which must then agree too.
-	ordered bool
-	// streams is set if memory should not grow with the rows, which a larger input tests.
-	streams bool
+	name   string
+	report func(b *bench, name string) error
 }
 
 var workloads = []workload{
-	{name: "copy", streams: true},
-	{name: "enrich", streams: true},
+	{"copy", besideDuckDB{streams: true}.report},
+	{"enrich", besideDuckDB{streams: true}.report},
+	{"checkpoints", reportCheckpoints},
+	{"loop", reportLoop},
+	{"empty", reportEmpty},
 }
 
 type bench struct {
@@ -51,9 +49,6 @@ func (b *bench) run() error {
 	if b.Rows < 1 || b.Runs < 1 {
 		return errors.New("ROWS and RUNS must be at least 1")
 	}
-	if _, err := exec.LookPath("duckdb"); err != nil {
-		return errors.New("duckdb is not on PATH; install DuckDB's command line")
-	}
 	if b.Data == "" {
 		if b.Data, err = os.MkdirTemp("", "pkgflow-bench"); err != nil {
 			return err
@@ -62,7 +57,7 @@ func (b *bench) run() error {
 	}
 	var errs []error
 	for _, w := range chosen {
-		errs = append(errs, b.report(w))
+		errs = append(errs, w.report(b, w.name))
 	}
 	return errors.Join(errs...)
 }
@@ -80,28 +75,6 @@ func choose(names []string) ([]workload, error) {
 		chosen[i] = workloads[at]
 	}
 	return chosen, nil
-}
-
-func (b *bench) report(w workload) error {
-	c, err := b.compare(w)
-	if err != nil {
-		return err
-	}
-	line := fmt.Sprintf("%s rows=%d ratio=%.2f seconds=%.2f duckdb_seconds=%.2f peak_mib=%d duckdb_peak_mib=%d",
-		w.name, b.Rows, c.ratio, c.ours.seconds, c.theirs.seconds, c.ours.peakMiB, c.theirs.peakMiB)
-	if !c.same {
-		fmt.Println(line, "result=DIFFERS")
-		return fmt.Errorf("the results of %s differ; set DATA to keep the files", w.name)
-	}
-	if w.streams && b.Scale > 0 {
-		peak, err := b.peakAtScale(w)
-		if err != nil {
-			return err
-		}
-		line += fmt.Sprintf(" peak_mib_%dx=%d", b.Scale, peak)
-	}
-	fmt.Println(line, "result=same")
-	return nil
 }
 
 func (b *bench) source(name string) string { return filepath.Join(b.Source, name) }
