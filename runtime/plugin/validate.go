@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -17,7 +18,12 @@ type Validator interface {
 	Validate(Validation) error
 }
 
+// Inert is a kind's properties struct that needs nothing outside the run, and makes nothing there.
+type Inert interface{ Inert() }
+
 // Validation is a Context that changes nothing: its sessions are read-only, and it creates no file.
+// Where only the run gives a value, Eval fails as NotChecked and Lookup gives null. Session Lacks
+// a database that is not there yet.
 type Validation interface {
 	Context
 	// Inputs returns the columns of each input of a component.
@@ -25,6 +31,8 @@ type Validation interface {
 	// Makes says what the step may create or change when it runs. A later step that Lacks such
 	// a thing then draws a warning and not an error. Call it before any check can fail.
 	Makes(func(Need) bool)
+	// CanCreate says why a file, with its missing folders, could not be written, or returns nil.
+	CanCreate(spec.Path) error
 }
 
 // Need is a file or a table that a step relies on.
@@ -83,7 +91,8 @@ type validatorKey struct {
 
 // registerValidator notes a kind whose properties are a Validator.
 func registerValidator[P any](r *Registry, class ir.Class, kind string) {
-	if _, ok := any(new(P)).(Validator); !ok {
+	_, inert := any(new(P)).(Inert)
+	if _, ok := any(new(P)).(Validator); !ok && !inert {
 		return
 	}
 	if r.validators == nil {
@@ -91,8 +100,11 @@ func registerValidator[P any](r *Registry, class ir.Class, kind string) {
 	}
 	r.validators[validatorKey{class, kind}] = func(v Validation, instance *ir.Instance) error {
 		p, err := spec.Fill[P](instance, v.Eval)
+		if _, unchecked := errors.AsType[*UncheckedError](err); inert && (unchecked || err == nil) {
+			return nil
+		}
 		if err != nil {
-			v.Makes(Anything)
+			v.Makes(func(Need) bool { return !inert })
 			return err
 		}
 		return any(p).(Validator).Validate(v)

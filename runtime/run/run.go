@@ -26,6 +26,9 @@ type Options struct {
 	// Parameters holds the values that were given; the others take their defaults.
 	Parameters  map[string]types.Value
 	Subscribers []event.Subscriber
+	// Configure gives values to some of the parameters that a call leaves unset. It is optional,
+	// and must be safe for concurrent use.
+	Configure func(child *ir.Package, unset []string) (map[string]Setting, error)
 	// Logs are log targets beside those that the package declares.
 	Logs []*ir.Instance
 	// Load compiles a child package.
@@ -65,7 +68,7 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 
 	s := &starter{Options: o, store: store, Config: control.Config{
 		Registry: o.Registry, Package: pkg, File: o.File, Load: o.Load, Parameters: o.Parameters, Logs: o.Logs,
-		Subscribers: o.Subscribers, BatchRows: o.BatchRows, Force: o.Force,
+		Subscribers: o.Subscribers, BatchRows: o.BatchRows, Force: o.Force, Configure: o.Configure,
 	}}
 	s.Machine, s.User = identity()
 	runner, err := s.start(context.WithoutCancel(ctx))

@@ -35,6 +35,9 @@ func (a *attempt) Call(path spec.Path, arguments spec.Arguments) error {
 	if u.arguments, err = a.bind(pkg, arguments); err != nil {
 		return err
 	}
+	if _, err = f.runner.configure(u); err != nil {
+		return err
+	}
 	root := f.below(pkg.Root, f.node.Called())
 	root.unit, root.heard = u, nil
 	root.node.Change(func(r *journal.Record) { r.File = file })
@@ -48,6 +51,7 @@ func (a *attempt) Call(path spec.Path, arguments spec.Arguments) error {
 	return err
 }
 
+// enterCall refuses a call that is part of an endless recursion.
 func (f *frame) enterCall(file string) (leave func(), err error) {
 	depth, recursive := 0, false
 	for at := f; at != nil; at = at.parent {
@@ -55,13 +59,17 @@ func (f *frame) enterCall(file string) (leave func(), err error) {
 			depth, recursive = depth+1, recursive || at.unit.file == file
 		}
 	}
+	r, endless := f.runner, depth > deepestCall
 	leave = func() {}
 	if recursive {
-		leave = func() { f.runner.recursions.Add(-1) }
+		leave = func() { r.recursions.Add(-1) }
+		// Failing the run does not stop the calls that a handler makes, so the refusal lasts.
+		endless = r.recursions.Add(1) > mostRecursions || r.runaway.Load() || endless
 	}
-	if recursive && f.runner.recursions.Add(1) > mostRecursions || depth > deepestCall {
+	if endless {
 		leave()
-		f.runner.failRun()
+		r.runaway.Store(true)
+		r.failRun()
 		return nil, plugin.Errorf(codeRecursion, "%s keeps calling itself: calls may nest %d deep, with %d recursive ones under way; "+
 			"give the call a condition that ends it", shown(f.unit.dir, file), deepestCall, mostRecursions)
 	}

@@ -43,6 +43,7 @@ func (f *frame) openLogs() {
 			continue
 		}
 		t := &logTarget{frame: f, instance: instance, attempt: f.newAttempt(context.WithoutCancel(f.runner.interrupt))}
+		f.runner.concealProperties(instance)
 		t.attempt.uses = f.usesBy(ir.ClassLog, instance, nil)
 		var err error
 		if t.target, err = f.runner.Registry.OpenLog(t.attempt, instance); err != nil {

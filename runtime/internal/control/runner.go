@@ -32,6 +32,7 @@ type Config struct {
 	File        string
 	Load        func(path string) (*ir.Package, error)
 	Parameters  map[string]types.Value
+	Configure   func(child *ir.Package, unset []string) (map[string]Setting, error)
 	Logs        []*ir.Instance
 	Subscribers []event.Subscriber
 	BatchRows   int
@@ -57,9 +58,11 @@ type Runner struct {
 	hashes  sync.Map // *ir.Step or *ir.Expr → string
 	called  sync.Map // path → func() (*ir.Package, error)
 	// recursions counts the calls under way to a package that is among its own callers.
-	recursions  atomic.Int64
-	unguarded   sync.Once
-	storeFailed sync.Once
+	recursions atomic.Int64
+	unguarded  sync.Once
+	// runaway is set once recursion has been refused.
+	runaway atomic.Bool
+	said    sync.Map // the codes of the failures that have ended the run
 
 	speaking sync.Mutex
 	logs     []*logTarget
@@ -69,7 +72,7 @@ type Runner struct {
 func New(config Config) *Runner { return &Runner{Config: config} }
 
 // errAborted cancels what is running when a failure ends the whole run.
-var errAborted = errors.New("another step has failed the run")
+var errAborted = errors.New("a step has failed the run")
 
 // Run runs the package to its end.
 func (r *Runner) Run(ctx context.Context) event.Result {
