@@ -1,6 +1,8 @@
 package sqlkinds
 
 import (
+	"context"
+
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
@@ -27,6 +29,9 @@ func (p *destinationProperties) replaces() bool { return p.Mode == "replace" }
 var destinationDef = spec.Def[destinationProperties]{
 	About: spec.About{Name: "table", Doc: "Loads rows into a table, exactly once."},
 	Check: func(p *destinationProperties, c spec.Checker) {
+		if p.replaces() {
+			c.CommitsWhole("mode")
+		}
 		if p.replaces() && (p.CommitRows != nil || !c.Known("commit_rows")) {
 			c.Errorf("commit_rows", replaceInStepsRemedy, replaceInSteps)
 		}
@@ -66,7 +71,7 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transfo
 	if err := d.createTable(); err != nil {
 		return nil, d.blame(err)
 	}
-	if err := d.prepareLoad(d.target.Session()); err != nil {
+	if err := d.prepareLoad(flow, d.target.Session(), flow.ReadsErrors()); err != nil {
 		return nil, err
 	}
 	return d, nil
@@ -85,12 +90,12 @@ func (d *destination) createTable() error {
 }
 
 // prepareLoad checks the written columns against the table's, and changes nothing.
-func (d *destination) prepareLoad(session dialect.Session) error {
-	columns, err := matchTarget(d.flow, session, d.Table, d.written)
+func (d *destination) prepareLoad(ctx context.Context, session dialect.Session, allRejects bool) error {
+	columns, err := matchTarget(ctx, session, d.Table, d.written)
 	if err != nil {
 		return err
 	}
-	load := dialect.Load{Table: d.Table, Columns: columns, AllRejects: d.flow.ReadsErrors()}
+	load := dialect.Load{Table: d.Table, Columns: columns, AllRejects: allRejects}
 	for i, column := range columns {
 		f, err := newFitting(d.written[i].Type, column)
 		if err != nil {
@@ -98,7 +103,7 @@ func (d *destination) prepareLoad(session dialect.Session) error {
 		}
 		d.fittings, load.Types = append(d.fittings, f), append(load.Types, f.to)
 	}
-	d.loader, err = session.NewLoader(d.flow, load)
+	d.loader, err = session.NewLoader(ctx, load)
 	return d.blame(err)
 }
 

@@ -1,0 +1,125 @@
+package sqlkinds
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/dialect"
+	"pkgflow/runtime/plugin"
+)
+
+// Validate reads the script and looks up its names. The database does not see the statements.
+func (p *taskProperties) Validate(v plugin.Validation) error {
+	var s *script
+	var db dialect.Database
+	v.Makes(func(need plugin.Need) bool { return s == nil || need.Database == db.Identity() && s.mayMake(need) })
+	connection, err := v.Connection(p.Connection)
+	if err != nil {
+		return err
+	}
+	db, ok := connection.(dialect.Database)
+	if !ok {
+		return plugin.Errorf(codeSQL, "the connection %s is not a database", p.Connection.Name)
+	}
+	if s, err = p.bind(v, db); err != nil && p.File != nil {
+		return plugin.Lacks(plugin.Need{File: *p.File}, err)
+	}
+	return err
+}
+
+var (
+	runsOtherCode  = regexp.MustCompile(`(?i)\b(exec|execute|call|sp_\w+|attach|restore|search_path)\b|(?im:^\s*(do|use)\b)`)
+	makesTable     = regexp.MustCompile(`(?is)\b(create|rename)\b|\bselect\b.*\binto\b`)
+	reshapesTables = regexp.MustCompile(`(?i)\b(alter|drop|rename|or\s+replace)\b`)
+)
+
+// mayMake judges by a script's words alone, and errs towards yes.
+func (s *script) mayMake(need plugin.Need) bool {
+	name := ""
+	if parts, err := dialect.SplitName(need.Table, 4); err == nil {
+		name = strings.ToLower(parts[len(parts)-1])
+	}
+	return slices.ContainsFunc(s.parts, func(p part) bool {
+		changes := reshapesTables.MatchString(p.Text) || !need.Exists && makesTable.MatchString(p.Text)
+		return runsOtherCode.MatchString(p.Text) || changes && strings.Contains(strings.ToLower(p.Text), name)
+	})
+}
+
+// openTable opens a session, and says whether the table is there. In a database that is not there
+// yet, it is not; the error then Lacks the table.
+func openTable(v plugin.Validation, c spec.Connection, table string) (dialect.Database, dialect.Session, plugin.Need, error) {
+	db, session, err := v.Session(c)
+	if lack, ok := errors.AsType[*plugin.LackError](err); ok {
+		need := lack.Need
+		need.Table = table
+		return db, nil, need, plugin.Lacks(need, plugin.Errorf(codeTable, "there is no table %s, for %w", table, lack.Err))
+	} else if err != nil {
+		return nil, nil, plugin.Need{}, err
+	}
+	columns, err := session.DescribeTable(v, table)
+	return db, session, plugin.Need{Database: db.Identity(), Table: table, Exists: len(columns) > 0}, err
+}
+
+// Validate has the database describe the query, which gives the names of its columns.
+func (p *querySourceProperties) Validate(v plugin.Validation) error {
+	db, session, err := v.Session(p.Connection)
+	if err != nil {
+		return err
+	}
+	s, err := bindQuery(v, db, p.Query)
+	if err != nil {
+		return err
+	}
+	query := &s.parts[0]
+	names, err := session.DescribeQuery(v, query.bound, query.args...)
+	if err != nil {
+		return plugin.Lacks(plugin.Need{Database: db.Identity()}, s.blame(query, err))
+	}
+	_, err = matchResult(p.Columns.Columns(), names)
+	return plugin.Lacks(plugin.Need{Database: db.Identity(), Exists: true}, err)
+}
+
+// Validate compares the declared columns with the table's.
+func (p *tableSourceProperties) Validate(v plugin.Validation) error {
+	_, session, need, err := openTable(v, p.Connection, p.Table)
+	if err != nil {
+		return err
+	}
+	matched, _, err := matchTable(v, session, p.Table, p.Columns.Columns(), "check the name and the connection")
+	for i, column := range matched {
+		if wanted := p.Columns[i].Type; column.Type.Kind != types.Invalid && !types.Convertible(column.Type, wanted) && !types.Convertible(wanted, column.Type) {
+			err = errors.Join(err, plugin.Errorf(codeTable, "column %s of table %s is %s, which cannot be read as %s; declare it as %s",
+				column.Name, p.Table, column.Declared, wanted, column.Type))
+		}
+	}
+	return plugin.Lacks(need, err)
+}
+
+// Validate checks that the table takes the written columns, or can be made for them.
+func (p *destinationProperties) Validate(v plugin.Validation) error {
+	v.Makes(func(need plugin.Need) bool {
+		return p.Create && !need.Exists && (need.Table == "" || strings.EqualFold(need.Table, p.Table))
+	})
+	written := plugin.Written(v.Inputs()[0], p.Columns)
+	db, session, need, err := openTable(v, p.Connection, p.Table)
+	if _, absent := errors.AsType[*plugin.LackError](err); p.Create && !need.Exists && (err == nil || absent) {
+		_, err = db.QuoteTable(p.Table)
+		for _, column := range written {
+			_, unfit := db.ColumnType(column.Type)
+			err = errors.Join(err, unfit)
+		}
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	d := &destination{destinationProperties: p, written: written}
+	if err := d.prepareLoad(v, session, false); err != nil {
+		return plugin.Lacks(need, err)
+	}
+	return d.Close()
+}
