@@ -49,6 +49,8 @@ type TaskContext interface {
 	Context
 	// Call runs a child package. Its outputs become those of the step.
 	Call(path spec.Path, arguments spec.Arguments) error
+	// ChangeFiles starts a plan whose scratch folder is inside the folder given.
+	ChangeFiles(folder spec.Path) (*FileChanges, error)
 }
 
 // FileOptions describes a file to create.

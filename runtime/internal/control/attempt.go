@@ -204,6 +204,14 @@ func (a *attempt) useOf(ref spec.Connection, component *ir.Component) use {
 
 func (a *attempt) CreateFile(o plugin.FileOptions) (io.Writer, error) { return a.createFile(o, false) }
 
+func (a *attempt) ChangeFiles(folder spec.Path) (*plugin.FileChanges, error) {
+	w, plan, err := publish.Plan(a.frame.node.Files(), string(folder))
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	a.writers = append(a.writers, &writer{Writer: w})
+	return plan, err
+}
+
 func (a *attempt) createFile(o plugin.FileOptions, onlyErrors bool) (io.Writer, error) {
 	w, err := publish.Create(a.frame.node.Files(), o)
 	if err != nil {

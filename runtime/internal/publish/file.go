@@ -37,6 +37,10 @@ type File struct {
 	Offset int64 `json:"offset,omitempty"`
 	// Shrinking is the target's size while the append is being taken out of it.
 	Shrinking int64 `json:"shrinking,omitempty"`
+
+	// Plan is set if Temp is a folder, and Changes are what publishing has yet to do.
+	Plan    bool     `json:"plan,omitempty"`
+	Changes []Change `json:"changes,omitempty"`
 }
 
 // Is reports whether two descriptions are of the same file.
@@ -56,6 +60,7 @@ type Writer struct {
 	file    *os.File
 	sum     hash.Hash
 	flushed int64
+	plan    *plugin.FileChanges
 }
 
 // Create starts a file.
@@ -118,6 +123,9 @@ func (w *Writer) Write(data []byte) (int, error) {
 
 // Finish syncs the file and records it as whole.
 func (w *Writer) Finish(book Book) error {
+	if w.Plan {
+		return w.finishPlan(book)
+	}
 	if err := errors.Join(syncFile(w.file), w.file.Close(), syncFolder(w.Temp)); err != nil {
 		return w.explain(err)
 	}
@@ -132,6 +140,9 @@ func (w *Writer) Abandon() { _ = w.file.Close() }
 
 // Publish puts a finished file in its place, unless it is there already.
 func Publish(book Book, f File) error {
+	if f.Plan {
+		return carryOut(book, f)
+	}
 	if !exists(f.Temp) {
 		if f.Append && f.Placed || !f.Append && exists(f.Path) {
 			return nil
@@ -162,7 +173,7 @@ func Discard(book Book, f File) error {
 			return err
 		}
 	}
-	if err := os.Remove(f.Temp); err != nil && exists(f.Temp) {
+	if err := os.RemoveAll(f.Temp); err != nil && exists(f.Temp) {
 		return f.explain(err)
 	}
 	return book.Drop(f, false)
