@@ -40,7 +40,9 @@ func (a *attempt) Call(path spec.Path, arguments spec.Arguments) error {
 	}
 	root := f.below(pkg.Root, f.node.Called())
 	root.unit, root.heard = u, nil
-	root.node.Change(func(r *journal.Record) { r.File = file })
+	if err := f.noteCalled(root.node, file); err != nil {
+		return err
+	}
 	result, err := root.run(a, newTally(1), nil)
 	if result == event.Failed {
 		return &reported{err}
@@ -49,6 +51,27 @@ func (a *attempt) Call(path spec.Path, arguments spec.Arguments) error {
 		a.offer(root.parts)
 	}
 	return err
+}
+
+// calledName is where a task keeps, among the initial values, the way to the package that it calls.
+const calledName = ""
+
+// noteCalled keeps the checkpoints of one package from standing for those of another, when a
+// computed path has changed between attempts. Both packages may have moved together.
+func (f *frame) noteCalled(node *journal.Node, file string) error {
+	way, _ := filepath.Rel(f.unit.dir, file) // on another drive, the file alone tells
+	saved, known := f.node.Record().Initial[calledName]
+	if before := node.Record().File; known && before != file && (way == "" || saved.Origin != way) {
+		if hasBegun(node) && !f.runner.Force {
+			return plugin.Errorf(codeCheckpoint, "an earlier attempt ran a part of %s, and the path now leads to %s; "+
+				"change it back, or resume with --force to run that package from its start", shown(f.unit.dir, before), shown(f.unit.dir, file))
+		}
+		node.Renew()
+		node.Change(func(r *journal.Record) { r.Result = "" })
+	}
+	f.saveInitial(calledName, way, types.Typed{Type: types.Of(types.Bool)})
+	node.Change(func(r *journal.Record) { r.File = file })
+	return nil
 }
 
 // enterCall refuses a call that is part of an endless recursion.

@@ -31,6 +31,9 @@ const (
 	codeLog        = "log"
 )
 
+// endsRun reports whether a failure ends the whole run, whatever tolerates it.
+func endsRun(code string) bool { return code == codeState || code == codeRecursion }
+
 // reported is the failure of a container for what a step inside has already raised.
 type reported struct{ first error }
 

@@ -37,18 +37,24 @@ func (h *heard) ofLifecycle() bool {
 	return h.event == ir.OnStart || h.event == ir.OnFinish || h.event == ir.OnFailure
 }
 
+// isFor reports whether a handler, which sees the names of scope, waits for such an event.
+func (h *heard) isFor(handler *ir.Step, scope *frame) bool {
+	if handler.Event != h.event || h.event != ir.OnChange {
+		return handler.Event == h.event
+	}
+	watched, _ := scope.variable(handler.Watched) // one without a value has not changed
+	return watched == h.variable
+}
+
 // raise takes an event of f's to the handlers, from f outwards. Only a failing start
 // handler gives an error.
 func (f *frame) raise(ctx context.Context, h heard) error {
-	if h.ofLifecycle() && f.iteration > 0 {
+	if h.ofLifecycle() && (f.iteration > 0 || f.step.Form == ir.Handler) {
 		return nil
 	}
 	// The handlers of a loop see the iteration that the event came through.
 	var through *frame
 	for at := f; at != nil; through, at = at, at.parent {
-		if h.ofLifecycle() && at.step.Form == ir.Handler && at == f {
-			return nil
-		}
 		if at.iteration == 0 && len(at.step.Handlers) > 0 {
 			scope := at
 			if through != nil && through.iteration > 0 {
@@ -77,15 +83,15 @@ func (f *frame) visit(ctx context.Context, at, scope *frame, h heard) (goesOn bo
 	}
 	goesOn = true
 	for _, step := range at.step.Handlers {
-		if step.Event != h.event || slices.Contains(f.hearing, step) {
-			continue
-		}
-		if watched, _ := scope.variable(step.Watched); h.event == ir.OnChange && watched != h.variable {
+		if !h.isFor(step, scope) || slices.Contains(f.hearing, step) {
 			continue
 		}
 		handler := f.handlerFrame(scope, step, &h)
 		// A bad option is reported as the handler runs.
-		if bad := handler.readOptions(); h.ofLifecycle() && at != f && !handler.options.Descendants || bad == nil && !handler.options.Enabled {
+		if bad := handler.readOptions(); bad == nil && !handler.options.Enabled {
+			continue
+		}
+		if h.ofLifecycle() && at != f && !handler.options.Descendants {
 			continue
 		}
 		goesOn = goesOn && handler.options.Propagate
@@ -110,13 +116,12 @@ func (f *frame) handlerFrame(scope *frame, step *ir.Step, h *heard) *frame {
 
 func (f *frame) handle(ctx context.Context, failsStep bool) error {
 	result, err := f.run(ctx, newTally(1), nil)
-	if err == nil || failsStep {
-		if result == event.Failed {
-			return &reported{err}
-		}
+	switch {
+	case failsStep && result == event.Failed:
+		return &reported{err}
+	case failsStep:
 		return err
-	}
-	if result == event.Failed {
+	case result == event.Failed:
 		f.warn(ctx, codeHandler, fmt.Sprintf("the handler failed: %v", err))
 	}
 	return nil

@@ -84,8 +84,7 @@ func (f *frame) list(ctx context.Context) ([]types.Value, error) {
 	over, origin := f.step.Loop, f.runner.hashOfExpr(f.step.Loop)
 	saved, ok := f.node.Record().Initial[listName]
 	if ok && saved.Origin != origin {
-		begun := f.node.Select(func(r *journal.Record) bool { return r.Result == event.Succeeded || len(r.Ledgers) > 0 })
-		if ok = len(begun) > 0; ok && !saved.Value.Type.Equal(over.Type) {
+		if ok = hasBegun(f.node); ok && !saved.Value.Type.Equal(over.Type) {
 			return nil, errorAt(over.Pos, "the list was a %s when the run stopped; change it back, or use --restart", saved.Value.Type)
 		}
 		if ok {
@@ -101,4 +100,9 @@ func (f *frame) list(ctx context.Context) ([]types.Value, error) {
 	}
 	f.saveInitial(listName, origin, types.Typed{Type: over.Type, Value: list})
 	return list.Items, nil
+}
+
+// hasBegun reports whether anything below a node has finished, or may have committed rows.
+func hasBegun(node *journal.Node) bool {
+	return len(node.Select(func(r *journal.Record) bool { return r.Result == event.Succeeded || len(r.Ledgers) > 0 })) > 0
 }

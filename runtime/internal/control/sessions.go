@@ -35,8 +35,9 @@ func (f *frame) transactionOn(c *connection, u use) *transaction {
 	return onDatabase(f.joined, c)
 }
 
+// onDatabase returns the innermost open transaction on a connection's database, or nil.
 func onDatabase(transactions []*transaction, c *connection) *transaction {
-	for _, tx := range transactions {
+	for _, tx := range slices.Backward(transactions) {
 		if tx.database.Identity() == c.database.Identity() && tx.isOpen() {
 			return tx
 		}

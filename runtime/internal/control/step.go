@@ -9,7 +9,6 @@ import (
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/event"
-	"pkgflow/runtime/internal/crash"
 	"pkgflow/runtime/internal/journal"
 	"pkgflow/runtime/plugin"
 )
@@ -62,7 +61,7 @@ func (f *frame) enter(record journal.Record) error {
 		f.node.Renew()
 	}
 	f.node.Change(func(r *journal.Record) {
-		r.Attempt, r.After = f.attempt, predecessors(f.step, f.iteration)
+		r.Attempt, r.After = f.attempt, f.predecessors()
 		if f.iteration == 0 && !f.node.Passing() {
 			r.Hash = f.runner.hashOfStep(f.step)
 		}
@@ -78,11 +77,12 @@ func (f *frame) enter(record journal.Record) error {
 	return f.readOptions()
 }
 
-func predecessors(step *ir.Step, iteration int) (names []string) {
-	for _, c := range step.After {
-		if iteration == 0 {
-			names = append(names, c.Step)
-		}
+func (f *frame) predecessors() (names []string) {
+	if f.iteration > 0 {
+		return nil
+	}
+	for _, c := range f.step.After {
+		names = append(names, c.Step)
 	}
 	return names
 }
@@ -139,7 +139,12 @@ func (f *frame) attempts(ctx context.Context) error {
 	const mostDoublings = 5
 	for retry := int64(0); ; retry++ {
 		err := f.attemptWithin(ctx)
-		if err == nil || ctx.Err() != nil || retry >= f.options.Retries {
+		if err == nil {
+			return nil
+		}
+		// An assign still has its turn if it was its transaction that failed.
+		f.releaseAssignments()
+		if ctx.Err() != nil || retry >= f.options.Retries {
 			return err
 		}
 		delay := max(f.options.RetryDelay<<min(retry, mostDoublings), f.options.RetryDelay)
@@ -184,112 +189,4 @@ func (f *frame) body(ctx context.Context) error {
 		return f.loop(ctx)
 	}
 	return f.schedule(ctx)
-}
-
-// conclude records how the step ended, and lets the handlers hear of it.
-func (f *frame) conclude(ctx context.Context, failures *tally, err error) (event.Result, error) {
-	if err == nil {
-		var result event.Result
-		if result, err = f.succeed(ctx); err == nil {
-			return result, nil
-		}
-	}
-	f.node.Change(func(r *journal.Record) { r.Parts = f.parts })
-	// Handlers of a failure outlast a timeout and fail_package, but not Ctrl-C.
-	aftermath := f.runner.interrupt
-	result := event.Cancelled
-	if !f.cancelled(ctx, err) {
-		result = event.Failed
-		f.fail(ctx, aftermath, failures, err)
-	}
-	_ = f.raise(context.WithoutCancel(ctx), heard{event: ir.OnFinish, code: codeOf(err), message: err.Error()})
-	return result, err
-}
-
-func (f *frame) cancelled(ctx context.Context, err error) bool {
-	if ctx.Err() == nil || codeOf(err) == codeState || codeOf(err) == codeRecursion {
-		return false
-	}
-	aborted := errors.Is(context.Cause(ctx), errAborted)
-	return !aborted || !f.started() && !isReported(err)
-}
-
-func (f *frame) succeed(ctx context.Context) (event.Result, error) {
-	result := event.Succeeded
-	if !f.options.Enabled {
-		result = event.Disabled
-	}
-	if f.called() {
-		f.collectOutputs()
-	}
-	f.forgetProgress(ctx)
-	changed := f.node.Apply(f.sets, func(r *journal.Record) {
-		r.Result, r.Parts, r.Unit = result, f.parts, false
-		if f.options.Transaction.Name == "" {
-			r.Seal = nil
-		}
-	})
-	f.releaseAssignments()
-	if err := f.checkpoint(); err != nil {
-		return result, err
-	}
-	crash.Point("done")
-	for _, v := range changed {
-		_ = f.raise(ctx, heard{event: ir.OnChange, variable: v})
-	}
-	if result == event.Succeeded {
-		_ = f.raise(context.WithoutCancel(ctx), heard{event: ir.OnFinish, succeeded: true})
-	}
-	return result, nil
-}
-
-// checkpoint stores the journal. Only a step that may have changed something outside the run
-// is worth a sync, and so only such a step is worth a write of its own.
-func (f *frame) checkpoint() error {
-	switch {
-	case f.node.Passing() && len(f.sets) == 0:
-		return nil
-	case f.step.Form == ir.Task && !f.assignsOnly(), f.step.Form == ir.Dataflow, f.options.Transaction.Name != "":
-		return f.runner.stored(f.runner.Journal.Sync())
-	}
-	return f.runner.stored(f.runner.Journal.Save())
-}
-
-func (f *frame) fail(ctx, aftermath context.Context, failures *tally, err error) {
-	counted := f.options.FailParent || f.options.FailPackage
-	fatal := counted && failures.add(err) || f.options.FailPackage
-	if f.options.FailPackage {
-		f.runner.failRun()
-	}
-	// Under a cancelled run, a container's failure is not final: its other steps were cut short.
-	if ctx.Err() == nil || f.options.FailPackage {
-		f.node.Change(func(r *journal.Record) { r.Result, r.Counted, r.Fatal = event.Failed, counted, fatal })
-	}
-	h := heard{event: ir.OnError, code: codeOf(err), message: err.Error()}
-	if !isReported(err) && !errors.Is(err, errAborted) && f.firstOfItsKind(h.code) {
-		f.emit(event.Event{
-			Kind: event.Error, Level: event.Critical, Code: h.code, Message: h.message, Place: f.place(positionOf(err, f.step.Pos)),
-		})
-		_ = f.raise(aftermath, h)
-	}
-	if storeErr := f.checkpoint(); storeErr != nil && f.firstOfItsKind(codeState) {
-		f.emit(event.Event{Kind: event.Error, Level: event.Critical, Code: codeState, Message: storeErr.Error()})
-	}
-	h.event = ir.OnFailure
-	_ = f.raise(aftermath, h)
-}
-
-// firstOfItsKind keeps every step from repeating that the state store has failed.
-func (f *frame) firstOfItsKind(code string) (first bool) {
-	if code != codeState {
-		return true
-	}
-	f.runner.storeFailed.Do(func() { first = true })
-	return first
-}
-
-// warn raises a warning outside any task or dataflow.
-func (f *frame) warn(ctx context.Context, code, message string) {
-	f.emit(event.Event{Kind: event.Warning, Level: event.Warn, Code: code, Message: message, Place: f.place(f.step.Pos)})
-	_ = f.raise(ctx, heard{event: ir.OnWarning, code: code, message: message})
 }

@@ -87,8 +87,8 @@ func (f *frame) transact(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if onDatabase(f.joined, c) != nil {
-		return f.body(ctx)
+	if outer := onDatabase(f.joined, c); outer != nil {
+		return f.nest(ctx, outer)
 	}
 	release, err := f.runner.turns.Take(ctx, f.owner, c.needs(true))
 	if err != nil {

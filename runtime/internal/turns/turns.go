@@ -45,9 +45,17 @@ type Queue struct {
 }
 
 // Deadlock is a wait that could never end.
-type Deadlock struct{ What, Holder string }
+type Deadlock struct {
+	What, Holder string
+	// Crossed is set if the holder is not around the step, but waits for one that is.
+	Crossed bool
+}
 
 func (d *Deadlock) Error() string {
+	if d.Crossed {
+		return fmt.Sprintf("the step needs %s, which the transaction of %s holds while it waits for the transaction around this step; "+
+			"order the two with `after`, or give them retries", d.What, d.Holder)
+	}
 	return fmt.Sprintf("the step needs %s, which the transaction of %s holds until this step has ended; "+
 		"let the step join that transaction, or move it after it", d.What, d.Holder)
 }
@@ -123,7 +131,7 @@ func (q *Queue) deadlock(first, c *claim, seen map[*claim]bool) *Deadlock {
 		}
 		for _, w := range q.waiting {
 			if w.owner.within(holder.owner) && (w == first || !seen[w] && q.deadlock(first, w, seen) != nil) {
-				return &Deadlock{need.What, holder.owner.Name}
+				return &Deadlock{What: need.What, Holder: holder.owner.Name, Crossed: w != first}
 			}
 		}
 	}
