@@ -75,12 +75,16 @@ type Step struct {
 	Task *Instance `json:"task,omitempty"`
 	// Components are in an order in which each follows its inputs, and else as written.
 	Components []*Component `json:"components,omitempty"`
-	// Loop is the list of a foreach or the condition of a while. Like the loop's Options
-	// and Handlers, it sees the names around the loop and not those inside.
+	// Loop is the list of a foreach or the condition of a while. Like the loop's Options,
+	// it sees the names around the loop and not those inside. Those of its Handlers that hear
+	// the steps inside also see the iteration that the event comes from.
 	Loop *Expr `json:"loop,omitempty"`
 	// Event is what a handler hears, and Watched the variable of a change handler.
 	Event   string `json:"event,omitempty"`
 	Watched Ref    `json:"watched,omitzero"`
+	// NeedsIteration is set for a loop's handler that uses a name from inside the loop. It does
+	// not hear the events of the loop itself, which belong to no iteration.
+	NeedsIteration bool `json:"needs_iteration,omitempty"`
 }
 
 // The events that a handler can hear.

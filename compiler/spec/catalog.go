@@ -5,10 +5,14 @@ import (
 	"slices"
 
 	"pkgflow/compiler/ir"
+	"pkgflow/compiler/types"
 )
 
 // Catalog is the kinds and functions that packages may use. Its zero value is empty.
 type Catalog struct {
+	// TryConversion, if set, returns the error that converting a literal would give in a run.
+	TryConversion func(v types.Value, from, to types.Type) error
+
 	kinds     []*Kind
 	functions []*Function
 }

@@ -57,3 +57,9 @@ type Arg struct {
 	// Literal is nil unless the argument is one.
 	Literal *types.Value
 }
+
+// BadLiteral is the error that Infer returns, beside the type, if the first argument is a
+// literal on which the call would fail. It is no mistake inside try().
+type BadLiteral struct{ Err error }
+
+func (b BadLiteral) Error() string { return b.Err.Error() }

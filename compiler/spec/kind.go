@@ -67,6 +67,9 @@ type Checker interface {
 	Known(property string) bool
 	// Inputs returns those of the `from` line, then those that properties name.
 	Inputs() []Port
+	// CommitsWhole says that, because of a property, a destination's rows must not be committed
+	// before the last of them, as another one's commit_rows on the same connection would do.
+	CommitsWhole(property string)
 	// KindOf returns the kind of a connection.
 	KindOf(Connection) *Kind
 	// Resolve checks a name such as "total" or "event.source" that stands at a byte offset

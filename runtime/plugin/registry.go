@@ -6,6 +6,8 @@ import (
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/convert"
 	"pkgflow/runtime/event"
 )
 
@@ -44,6 +46,10 @@ func NewRegistry(extensions ...Extension) (*Registry, error) {
 		sources:     table[Flow, Source]{},
 		transforms:  map[ir.Class]table[Flow, Transform]{ir.ClassTransform: {}, ir.ClassDestination: {}},
 		functions:   map[string]Binder{},
+	}
+	r.catalog.TryConversion = func(v types.Value, from, to types.Type) error {
+		_, err := convert.Value(v, from, to)
+		return err
 	}
 	errs := make([]error, len(extensions))
 	for i, add := range extensions {

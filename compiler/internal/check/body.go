@@ -27,6 +27,8 @@ type body struct {
 	inputNumbers map[string]int
 	// blind says that the columns of an input are not known.
 	blind bool
+	// whole is the property that keeps a destination from being committed in parts.
+	whole string
 
 	written     map[string]*syntax.Statement // by the names that spec.Checker uses
 	meant       []string                     // properties that are probably misspelt

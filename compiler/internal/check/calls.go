@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -73,7 +74,10 @@ func (c *checker) intrinsic(e env, x *syntax.Call) value {
 	case len(x.Args) != 1:
 		return c.wrongCount(x, "value")
 	}
+	trying := c.trying
+	c.trying = trying || x.Func.Text == "try"
 	v := c.expr(e, x.Args[0])
+	c.trying = trying
 	switch {
 	case x.Func.Text == "try":
 		return c.node(x.At, ir.Try, v.Type.OrNull(), v)
@@ -189,7 +193,11 @@ func (c *checker) infer(f *spec.Function, x *syntax.Call, args []value) types.Ty
 		}
 	}
 	t, err := f.Infer(seen)
-	if err != nil {
+	if bad, ok := errors.AsType[spec.BadLiteral](err); ok {
+		if c.refuseLiteral(args[0].at, bad) {
+			return types.Type{}
+		}
+	} else if err != nil {
 		remedy := ""
 		if f.Example != "" {
 			remedy = "for example, " + f.Example

@@ -67,6 +67,9 @@ type checker struct {
 	shared   map[*ir.Expr]extent // the values of lets and the bodies of funcs
 	expanded int                 // the size of all expressions so far
 
+	// trying is set inside try(), where a literal that does not convert gives null.
+	trying bool
+
 	mistakes diag.List
 	reported map[report]bool
 	// faults counts the mistakes met, including those that were reported before.

@@ -3,10 +3,12 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/types"
+	"pkgflow/lang/diag"
 )
 
 // target is a place that takes a value of a fixed type.
@@ -142,12 +144,29 @@ func (c *checker) convert(v value, t types.Type) value {
 		return c.literal(v.at, t, v.Value)
 	case t.Kind == types.Path && !c.checkPathPart(v):
 		return c.muted(v.at)
+	case isLiteral && t.Kind != types.Path && !from.Secret && c.catalog.TryConversion != nil:
+		if c.refuseLiteral(v.at, c.catalog.TryConversion(v.Value, from, t)) {
+			return c.muted(v.at)
+		}
 	}
 	converted := c.node(v.at, ir.Convert, t, v)
 	if t.Kind == types.Path {
 		converted.Pos = v.Pos // a let may be written in another file
 	}
 	return converted
+}
+
+// refuseLiteral reports, outside try(), what a conversion would say of a literal in the run.
+func (c *checker) refuseLiteral(at diag.Span, err error) bool {
+	if err == nil || c.trying {
+		return false
+	}
+	message, remedy := err.Error(), "correct the value"
+	if i := strings.LastIndex(message, "; "); i >= 0 {
+		message, remedy = message[:i], message[i+len("; "):]
+	}
+	c.errorf(badLiteral, at, remedy, "%s", message)
+	return true
 }
 
 func (c *checker) convertItems(list value, t types.Type) value {

@@ -15,9 +15,11 @@ type step struct {
 	*ir.Step
 	stmt   *syntax.Statement
 	parent *step
-	// outer holds the names around the step. It is the parent, except that the handlers of
-	// a loop do not see inside it.
+	// outer holds the names around the step. It is the parent, except for the handlers of
+	// a loop: see scopeOfLoopHandler.
 	outer *step
+	// gateOf is the handler that sees its loop's iteration through this empty scope.
+	gateOf *step
 
 	names              map[string]*symbol
 	declared           []*symbol
@@ -131,11 +133,19 @@ func (c *checker) declareHandler(s *step, line *syntax.Statement) {
 	}
 	handler := c.newStep(s, line, name)
 	handler.Event = line.Name.Text
-	if s.isLoop() {
-		handler.outer = s.outer
-	}
 	s.handlers, s.Handlers = append(s.handlers, handler), append(s.Handlers, handler.Step)
 	c.declareBody(handler, line.Body)
+	if s.isLoop() {
+		handler.outer = scopeOfLoopHandler(s, handler)
+	}
+}
+
+// scopeOfLoopHandler lets a handler see inside its loop if it hears the steps there.
+func scopeOfLoopHandler(loop, handler *step) *step {
+	if !handler.hearsBelow() {
+		return loop.outer
+	}
+	return &step{Step: &ir.Step{}, outer: loop, gateOf: handler}
 }
 
 func (c *checker) declareName(s *step, sym *symbol) {

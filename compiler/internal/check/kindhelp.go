@@ -47,6 +47,8 @@ func (b *body) Known(property string) bool {
 
 func (b *body) Inputs() []spec.Port { return b.inputs }
 
+func (b *body) CommitsWhole(property string) { b.whole = property }
+
 func (b *body) KindOf(connection spec.Connection) *spec.Kind { return b.connections[connection.Ref] }
 
 func (b *body) Resolve(property string, offset int, name string) (types.Type, bool) {

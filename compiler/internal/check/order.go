@@ -136,8 +136,13 @@ func (s *step) endedEarlier() *big.Int {
 
 // hearsEnd reports whether s is a handler that runs only once its step has ended.
 func (s *step) hearsEnd() bool {
+	return (s.Event == ir.OnFinish || s.Event == ir.OnFailure) && !s.hearsBelow()
+}
+
+// hearsBelow reports whether a handler also hears the steps below its own.
+func (s *step) hearsBelow() bool {
 	descendants, _ := s.property("descendants").(*syntax.Bool)
-	return (s.Event == ir.OnFinish || s.Event == ir.OnFailure) && (descendants == nil || !descendants.Value)
+	return s.Event != ir.OnStart && s.Event != ir.OnFinish && s.Event != ir.OnFailure || descendants != nil && descendants.Value
 }
 
 // hasEnded reports whether a step has always ended when an expression is evaluated.

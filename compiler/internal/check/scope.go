@@ -52,8 +52,12 @@ type symbol struct {
 
 func (s *symbol) ref() ir.Ref { return ir.Ref{Scope: s.home.Path, Name: s.name.Text} }
 
+// lookup also notes that a handler needs an iteration, when it finds one of its loop's names.
 func (s *step) lookup(name string) *symbol {
 	for ; s != nil; s = s.outer {
+		if s.gateOf != nil && s.outer.names[name] != nil && s.outer.names[name].sort != schemaSort {
+			s.gateOf.NeedsIteration = true
+		}
 		if sym := s.names[name]; sym != nil {
 			return sym
 		}

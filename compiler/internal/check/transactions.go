@@ -33,6 +33,9 @@ func (c *checker) checkTransactions(s *step, open []transaction) {
 	for _, comp := range s.flow {
 		if comp.Class == ir.ClassDestination && comp.body != nil && comp.body.kind != nil {
 			c.checkCommits(comp, open)
+			if len(open) == 0 || comp.Outside {
+				c.checkWholeLoads(comp, s.flow, len(open) > 0)
+			}
 		}
 	}
 	for _, child := range s.children {
@@ -43,10 +46,43 @@ func (c *checker) checkTransactions(s *step, open []transaction) {
 	}
 }
 
+func (comp *component) commitsAsItGoes() bool {
+	given := ir.Find(comp.Properties, "commit_rows")
+	return given != nil && !given.Value.Value.Null
+}
+
+// writes returns the connection that a destination writes to, if it has one.
+func (comp *component) writes() (connection ir.Ref, ok bool) {
+	for _, p := range comp.body.kind.Properties {
+		if given := ir.Find(comp.Properties, p.Name); p.Writes && given != nil {
+			return given.Value.Ref, given.Value.Op == ir.Connect
+		}
+	}
+	return connection, false
+}
+
+// checkWholeLoads reports the destinations that this one's commit_rows would commit in parts.
+func (c *checker) checkWholeLoads(destination *component, flow []*component, inTransaction bool) {
+	connection, ok := destination.writes()
+	if !ok || !destination.commitsAsItGoes() {
+		return
+	}
+	for _, other := range flow {
+		if other == destination || other.body == nil || other.body.whole == "" || inTransaction && !other.Outside {
+			continue
+		}
+		if shared, _ := other.writes(); shared == connection {
+			c.report(diag.Errorf(transactionBroken, destination.body.spanOf("commit_rows"),
+				"destinations on %q commit together, so commit_rows would commit %q half loaded", connection.Name, other.Name).
+				WithRemedy("remove commit_rows, or load the two in separate dataflows").
+				WithNote(other.body.spanOf(other.body.whole), "this must commit all or nothing"))
+		}
+	}
+}
+
 func (c *checker) checkCommits(destination *component, open []transaction) {
 	b := destination.body
-	given := ir.Find(destination.Properties, "commit_rows")
-	commits := given != nil && !given.Value.Value.Null
+	commits := destination.commitsAsItGoes()
 	if commits && !destination.random.IsZero() {
 		c.report(diag.Errorf(randomBeforeSave, destination.random, "this value is random, so a resumed run could not verify the rows that %q has committed", destination.Name).
 			WithRemedy("compute it from the row, as a hash is, or remove commit_rows").WithNote(b.spanOf("commit_rows"), "it commits as it goes"))

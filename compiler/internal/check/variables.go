@@ -25,7 +25,8 @@ func (c *checker) resolve(sym *symbol, at diag.Span) bool {
 			WithRemedy("compute it from other values; nothing may be defined through itself").WithNote(sym.name.Span, "it is declared here"))
 		return false
 	case unvisited:
-		sym.state = underWay
+		defer func(trying bool) { c.trying = trying }(c.trying)
+		sym.state, c.trying = underWay, false
 		if sym.sort == funcSort {
 			c.checkFunc(sym)
 		} else {
@@ -145,8 +146,8 @@ func (c *checker) assignable(e env, name syntax.Ident) (ir.Target, bool) {
 			WithRemedy("assign a var or an output").WithNote(sym.name.Span, "it is declared here"))
 		return ir.Target{}, false
 	}
-	for s := e.scope; s != sym.home; s = s.outer {
-		if s.Form == ir.Foreach && s.runsInParallel() {
+	for inner, s := e.scope, e.scope; s != sym.home; inner, s = s, s.outer {
+		if s.Form == ir.Foreach && s.runsInParallel() && inner.gateOf == nil {
 			c.errorf(parallelWrite, name.Span, "declare the variable inside the loop, or remove the loop's `parallel`",
 				"the iterations of %q run at once, so they cannot assign %q, which is outside it", s.Name, name.Text)
 			break

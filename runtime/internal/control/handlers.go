@@ -39,6 +39,9 @@ func (h *heard) ofLifecycle() bool {
 
 // isFor reports whether a handler, which sees the names of scope, waits for such an event.
 func (h *heard) isFor(handler *ir.Step, scope *frame) bool {
+	if handler.NeedsIteration && scope.iteration == 0 {
+		return false
+	}
 	if handler.Event != h.event || h.event != ir.OnChange {
 		return handler.Event == h.event
 	}

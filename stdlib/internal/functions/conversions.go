@@ -81,6 +81,33 @@ func readsText(arg *spec.Arg) error {
 	return nil
 }
 
+// checkReading checks the pattern, which is the last argument, and tries it on a literal text.
+func checkReading[T any](args []spec.Arg, compile func(string) (T, error), bind plugin.Binder, target types.Type) error {
+	if err := checkLiteral(args, len(args)-1, compile); err != nil {
+		return err
+	}
+	call, values := plugin.Call{Result: target}, make([]*vec.Vector, len(args))
+	for k, arg := range args {
+		value, ok := known(args, k)
+		if !ok {
+			return nil
+		}
+		call.Args, values[k] = append(call.Args, plugin.CallArg{Type: arg.Type, Constant: &value}), vec.New(arg.Type)
+		values[k].Fill(1, value)
+	}
+	kernel, err := bind(call)
+	if err != nil {
+		return err
+	}
+	var faults vec.Faults
+	out := vec.New(target)
+	out.Reset(1)
+	if kernel(out, values, vec.AllRows(1), &faults); len(faults) > 0 {
+		return spec.BadLiteral{Err: errors.New(faults[0].Message)}
+	}
+	return nil
+}
+
 func toNumber(target types.Type) inference {
 	return func(args []spec.Arg) (types.Type, error) {
 		if len(args) == 1 {
@@ -89,7 +116,7 @@ func toNumber(target types.Type) inference {
 		if err := readsText(&args[0]); err != nil {
 			return target, err
 		}
-		return target, checkLiteral(args, 1, compileNumberFormat)
+		return target, checkReading(args, compileNumberFormat, readingNumber(1), target)
 	}
 }
 
@@ -106,7 +133,7 @@ func toDecimal(args []spec.Arg) (types.Type, error) {
 	if err := readsText(&args[0]); err != nil {
 		return target, err
 	}
-	return target, checkLiteral(args, 3, compileNumberFormat)
+	return target, checkReading(args, compileNumberFormat, readingNumber(3), target)
 }
 
 func compileNumberFormat(pattern string) (*scalar.NumberFormat, error) {

@@ -90,7 +90,7 @@ func toTime(target types.Type) inference {
 			if err := readsText(&args[0]); err != nil {
 				return target, err
 			}
-			return target, checkLiteral(args, 1, timeReader(target.Kind))
+			return target, checkReading(args, timeReader(target.Kind), bindTime, target)
 		case takesPart(from, target.Kind):
 			return target, nil
 		case target.Kind == types.DateTimeOffset && (from == types.DateTime || from == types.Date):

@@ -76,9 +76,9 @@ func TestEdgeValues(t *testing.T) {
 func TestFaultsNameValueAndCause(t *testing.T) {
 	expectLogged(t, [][2]string{
 		{`int(x)`, "round(x) or trunc(x)"},
-		{`int("1x", "N")`, `cannot read "1x" as int by the pattern "N"`},
-		{`date("31/02/2025", "dd/MM/yyyy")`, `cannot read "31/02/2025" as date`},
-		{`date("04/03/2025 10", "dd/MM/yyyy HH")`, `write date(datetime(x, "dd/MM/yyyy HH"))`},
+		{`int(lower("1x"), "N")`, `cannot read "1x" as int by the pattern "N"`},
+		{`date(trim("31/02/2025"), "dd/MM/yyyy")`, `cannot read "31/02/2025" as date`},
+		{`date(trim("04/03/2025 10"), "dd/MM/yyyy HH")`, `write date(datetime(x, "dd/MM/yyyy HH"))`},
 		{`dateFromParts(2025, 2, 29)`, "year 2025, month 2, day 29 is not a day"},
 		{`timeFromParts(24, 0, 0)`, "hour 24, minute 0, second 0 is not a time"},
 		{`fromBase64("/wA=")`, "use bytesFromBase64"},
