@@ -12,6 +12,8 @@ type condition struct {
 	// nullMatches is set for an equality written with same().
 	nullMatches []bool
 	rest        *ir.Expr
+	// bounds holds the parts of rest that compare with the low and the high end of a range.
+	bounds [2]*bound
 }
 
 func splitCondition(match *ir.Expr) *condition {
@@ -29,6 +31,7 @@ func (c *condition) add(e *ir.Expr) {
 	if (e.Op == ir.Equal || e.Op == ir.Same) && c.addEquality(e) {
 		return
 	}
+	c.noteBound(e)
 	if c.rest != nil {
 		e = &ir.Expr{Op: ir.And, Type: types.Of(types.Bool).OrNull(), Args: []*ir.Expr{c.rest, e}, Pos: e.Pos}
 	}
@@ -36,22 +39,31 @@ func (c *condition) add(e *ir.Expr) {
 }
 
 func (c *condition) addEquality(e *ir.Expr) bool {
+	sides, ok := sidesOf(e)
+	if ok {
+		c.sides[0], c.sides[1] = append(c.sides[0], sides[0]), append(c.sides[1], sides[1])
+		c.nullMatches = append(c.nullMatches, e.Op == ir.Same)
+	}
+	return ok
+}
+
+// sidesOf returns the operands of a comparison by input, in one type, if each reads one input.
+func sidesOf(e *ir.Expr) (sides [2]*ir.Expr, ok bool) {
 	first, second := e.Args[0], e.Args[1]
 	if inputsRead(first) == secondInput {
 		first, second = second, first
 	}
 	common, ok := types.Unify(first.Type, second.Type)
 	if !ok || common.Kind >= types.List || inputsRead(first) != firstInput || inputsRead(second) != secondInput {
-		return false
+		return sides, false
 	}
 	for i, side := range []*ir.Expr{first, second} {
 		if side.Type.Kind != common.Kind || side.Type.Scale != common.Scale {
 			side = &ir.Expr{Op: ir.Convert, Type: common, Args: []*ir.Expr{side}, Pos: side.Pos}
 		}
-		c.sides[i] = append(c.sides[i], side)
+		sides[i] = side
 	}
-	c.nullMatches = append(c.nullMatches, e.Op == ir.Same)
-	return true
+	return sides, true
 }
 
 func (c *condition) keyTypes() []types.Type {

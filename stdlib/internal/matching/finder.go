@@ -15,11 +15,13 @@ type finder struct {
 	out        plugin.Output
 	keyer      *keyer
 	rest       plugin.Expression
+	ruler      *ruler // nil unless the index has ranges
 	projection *plugin.Projection
 	probe      keys.Probe
 
 	found     []int32 // by cell: the row of the reference, or none
 	candidate []int32 // by cell: the row that the further condition tries next
+	key       []int32 // by cell, with a ruler: the number of its key
 	reference []*vec.Vector
 	paired    vec.Batch
 	from      []int32
@@ -36,6 +38,11 @@ func newFinder(l *lookup, out plugin.Output) (f *finder, err error) {
 	}
 	if l.condition.rest != nil {
 		if f.rest, err = l.flow.Compile(l.condition.rest, plugin.SideBySide(l.inputs)); err != nil {
+			return nil, err
+		}
+	}
+	if l.index.ranges != nil {
+		if f.ruler, err = newRuler(l.flow, l.condition, 0); err != nil {
 			return nil, err
 		}
 	}
@@ -87,10 +94,14 @@ func (f *finder) separateMisses(rows []int32) (hits []int32) {
 	if f.flow.Reads(unmatched) {
 		return f.hits
 	}
+	problem := "no row for %s"
+	if f.rest != nil {
+		problem += " that meets the rest of the match"
+	}
 	for _, i := range f.misses {
 		f.faults = append(f.faults, vec.Fault{
 			Row: i, Column: f.keyer.column(), Code: vec.CodeNoMatch,
-			Message: fmt.Sprintf("the reference has no row for %s; read %s.no_match, or set keep_unmatched = true",
+			Message: fmt.Sprintf("the reference has "+problem+"; read %s.no_match, or set keep_unmatched = true",
 				f.keyer.describe(f.keyer.keys, i), f.flow.Name()),
 		})
 	}
@@ -120,6 +131,15 @@ func (f *finder) tryRest(b *vec.Batch, rows []int32) {
 	for _, i := range rows {
 		f.found[i] = none
 	}
+	if f.ruler != nil {
+		f.ruler.measure(b, rows)
+		f.key = slices.Grow(f.key[:0], b.Len)[:b.Len]
+		for k, i := range rows {
+			if f.key[i] = f.probe.Numbers[k]; f.key[i] != keys.Absent {
+				f.candidate[i] = f.index.ranges.firstAfter(f.key[i], none, f.ruler.spans[i])
+			}
+		}
+	}
 	for round := 0; len(rows) > 0; round++ {
 		trying := f.trying[round%2][:0]
 		for _, i := range rows {
@@ -134,15 +154,29 @@ func (f *finder) tryRest(b *vec.Batch, rows []int32) {
 		late := slices.DeleteFunc(f.faults[before:], func(fault vec.Fault) bool { return f.found[fault.Row] != none })
 		f.faults = f.faults[:before+len(late)]
 		for _, i := range good {
-			f.judge(i, !verdict.IsNull(i) && verdict.Ints[i] != 0)
+			f.judge(i, round, !verdict.IsNull(i) && verdict.Ints[i] != 0)
 		}
 		rows = good
 	}
 }
 
-func (f *finder) judge(i int32, meets bool) {
+// following returns the next row of the reference that cell i may match. A search of the ranges
+// visits again those that it has given, so where many overlap it is cheaper to walk.
+func (f *finder) following(i, row int32, round int) int32 {
+	const mostSearches = 16
+	if f.ruler != nil && round < mostSearches {
+		return f.index.ranges.firstAfter(f.key[i], row, f.ruler.spans[i])
+	}
+	row = f.index.next[row]
+	for f.ruler != nil && row != none && !f.index.spans[row].holds(f.ruler.spans[i]) {
+		row = f.index.next[row]
+	}
+	return row
+}
+
+func (f *finder) judge(i int32, round int, meets bool) {
 	row := f.candidate[i]
-	f.candidate[i] = f.index.next[row]
+	f.candidate[i] = f.following(i, row, round)
 	switch {
 	case !meets:
 	case f.found[i] == none:

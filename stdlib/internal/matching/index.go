@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
@@ -23,6 +24,9 @@ type index struct {
 	rows *vec.Batch
 	// first and last are by key, and next by row: they chain the rows of a key in order.
 	first, last, next []int32
+	// spans is by row, and ranges is built from it; both only if the condition has a range.
+	spans  []span
+	ranges *ranges
 	// duplicates counts the rows whose key an earlier one has; example spells the first such key.
 	duplicates int
 	example    string
@@ -42,8 +46,11 @@ func pick[T any](all []T, places []int) []T {
 
 // indexer fills an index, for one worker.
 type indexer struct {
+	flow   plugin.Flow
 	index  *index
 	keyer  *keyer
+	ruler  *ruler // nil without a range
+	spans  []span
 	keys   *vec.Batch
 	rows   *vec.Batch
 	view   vec.Batch
@@ -52,9 +59,12 @@ type indexer struct {
 
 func (x *index) newIndexer(flow plugin.Flow, c *condition) (plugin.Worker, error) {
 	k, err := newKeyer(flow, c, 1)
-	w := &indexer{index: x, keyer: k, keys: &vec.Batch{}, rows: vec.NewBatch(pick(flow.Inputs()[1], x.kept))}
+	w := &indexer{flow: flow, index: x, keyer: k, keys: &vec.Batch{}, rows: vec.NewBatch(pick(flow.Inputs()[1], x.kept))}
 	for _, t := range c.keyTypes() {
 		w.keys.Cols = append(w.keys.Cols, vec.New(t))
+	}
+	if c.hasRange() && err == nil {
+		w.ruler, err = newRuler(flow, c, 1)
 	}
 	return w, err
 }
@@ -65,9 +75,12 @@ func (w *indexer) Process(b *vec.Batch) error {
 	if faults := w.faults.Sorted(); len(faults) > 0 {
 		place := "a row"
 		if b.Origin != nil {
-			place = fmt.Sprint("line ", b.Origin.Lines[faults[0].Row])
+			place = fmt.Sprint("row ", b.Origin.Lines[faults[0].Row])
 		}
-		return plugin.Errorf(faults[0].Code, "the key of %s of the second input: %s", place, faults[0].Message)
+		if b.Origin != nil && b.Origin.File != "" {
+			place = fmt.Sprint(w.flow.Show(spec.Path(b.Origin.File)), " line ", b.Origin.Lines[faults[0].Row])
+		}
+		return plugin.Errorf(faults[0].Code, "%s of the second input has a bad key: %s", place, faults[0].Message)
 	}
 	w.keys.Append(&vec.Batch{Cols: w.keyer.keys, Rows: rows})
 	w.view.Cols, w.view.Rows = w.view.Cols[:0], rows
@@ -75,6 +88,12 @@ func (w *indexer) Process(b *vec.Batch) error {
 		w.view.Cols = append(w.view.Cols, b.Cols[place])
 	}
 	w.rows.Append(&w.view)
+	if w.ruler != nil {
+		w.ruler.measure(b, rows)
+		for _, i := range rows {
+			w.spans = append(w.spans, w.ruler.spans[i])
+		}
+	}
 	return nil
 }
 
@@ -100,6 +119,7 @@ func (w *indexer) Flush() error {
 		column.Append(w.rows.Cols[c], w.rows.Rows)
 	}
 	x.rows.Len += w.rows.Len
+	x.spans, w.spans = append(x.spans, w.spans...), w.spans[:0]
 	w.keys.Reset(0)
 	w.rows.Reset(0)
 	return nil

@@ -98,7 +98,11 @@ func (l *lookup) NewWorker(input int, out plugin.Output) (plugin.Worker, error) 
 }
 
 func (l *lookup) EndInput(input int) error {
-	if x := l.index; input == int(l.Reference) && x.duplicates > 0 && l.condition.rest == nil {
+	switch x := l.index; {
+	case input != int(l.Reference) || x.duplicates == 0:
+	case l.condition.hasRange():
+		x.ranges = newRanges(x)
+	case l.condition.rest == nil:
 		l.warnOfDuplicates(func() string { return x.example })
 		l.flow.Note("duplicate keys", int64(x.duplicates))
 	}
