@@ -50,8 +50,13 @@ func OpenSpool(path string) (*Spool, error) {
 	return nil, errors.Join(s.damaged(), file.Close())
 }
 
-// Spilled returns how many bytes went to a file.
-func (s *Spool) Spilled() int64 { return s.size }
+// Spilled returns how many bytes went to a file for want of room. A kept file is not that.
+func (s *Spool) Spilled() int64 {
+	if s.kept {
+		return 0
+	}
+	return s.size
+}
 
 // Write adds a copy of a block.
 func (s *Spool) Write(block []byte) error {

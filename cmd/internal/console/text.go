@@ -17,7 +17,7 @@ type textFormat struct{}
 
 func (textFormat) event(w io.Writer, e event.Event) {
 	head := e.Time.UTC().Format(time.RFC3339) + " " + string(e.Level)
-	if e.Code != "" {
+	if e.Code != "" && e.Code != string(e.Level) { // a plain warning has no code but "warning"
 		head += "[" + e.Code + "]"
 	}
 	if step := instance(e); step != "" {
