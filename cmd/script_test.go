@@ -2,6 +2,8 @@
 // is the test TestScripts/AREA/NAME. One that holds a dataflow runs twice more: as NAME#01
 // with batches of one row, and as NAME#02 with a size drawn from its name and PKG_TEST_SEED.
 //
+// One that names databases is TestScripts/AREA/KIND/NAME; see script_warehouse_test.go.
+//
 // PKG_UPDATE=1 rewrites the files in a script that its `cmp` lines expect.
 package cmd_test
 
@@ -11,12 +13,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"pkgflow/cmd/cli"
+	"pkgflow/cmd/clitest"
 	"pkgflow/stdlib"
 )
 
@@ -59,13 +63,36 @@ func TestScripts(t *testing.T) {
 		t.Run(area.Name(), func(t *testing.T) {
 			t.Parallel()
 			for _, script := range scripts {
-				runScript(t, script, "")
-				if !updating() && holdsDataflow.MatchString(readFile(t, script)) {
-					runScript(t, script, "1")
-					runScript(t, script, drawBatchRows(script))
+				if databasesOf(readFile(t, script)) == nil {
+					runAtBatchSizes(t, script, "")
 				}
 			}
+			for _, kind := range clitest.Kinds {
+				runOnDatabase(t, scripts, kind)
+			}
 		})
+	}
+}
+
+func runOnDatabase(t *testing.T, scripts []string, kind string) {
+	scripts = slices.DeleteFunc(slices.Clone(scripts), func(script string) bool {
+		return !slices.Contains(databasesOf(readFile(t, script)), kind)
+	})
+	if len(scripts) > 0 {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			for _, script := range scripts {
+				runAtBatchSizes(t, script, kind)
+			}
+		})
+	}
+}
+
+func runAtBatchSizes(t *testing.T, script, kind string) {
+	runScript(t, script, kind, "")
+	if !updating() && holdsDataflow.MatchString(readFile(t, script)) {
+		runScript(t, script, kind, "1")
+		runScript(t, script, kind, drawBatchRows(script))
 	}
 }
 
@@ -80,10 +107,11 @@ func drawBatchRows(script string) string {
 // testKey finds a script's testscript.T among its values.
 type testKey struct{}
 
-func runScript(t *testing.T, script, batchRows string) {
+func runScript(t *testing.T, script, kind, batchRows string) {
 	testscript.Run(t, testscript.Params{
 		Files:               []string{script},
 		Cmds:                commands,
+		Condition:           isKind(kind),
 		UpdateScripts:       updating(),
 		RequireExplicitExec: true,
 		RequireUniqueNames:  true,
@@ -98,6 +126,9 @@ func runScript(t *testing.T, script, batchRows string) {
 			env.Setenv("PKG_STATE", filepath.Join(env.WorkDir, ".state"))
 			env.Setenv("PKG_BATCH_ROWS", batchRows)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			if err == nil && kind != "" {
+				err = provideWarehouse(env, kind)
+			}
 			return err
 		},
 	})

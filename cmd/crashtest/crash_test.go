@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"pkgflow/cmd/cli"
+	"pkgflow/cmd/clitest"
 	"pkgflow/stdlib"
 )
 
@@ -23,19 +24,9 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"pkgrun": func() { cli.Main(cli.Pkgrun, stdlib.Extensions()...) }})
 }
 
-// warehouse makes an empty database, and declares it as the connection `warehouse`.
-type warehouse struct {
-	name    string
-	library func(*testing.T) string
-}
-
-var warehouses = []warehouse{
-	{"sqlite", func(*testing.T) string { return `connection warehouse: sqlite { path = "warehouse.db" }` }},
-}
-
 type scenario struct {
-	file      string
-	warehouse warehouse
+	file string
+	kind string
 	// want and duration are those of a run that was left alone.
 	want     map[string]string
 	duration time.Duration
@@ -52,6 +43,13 @@ func (s scenario) setting(t *testing.T, name string) []string {
 	return strings.Fields(line)
 }
 
+func (s scenario) kinds(t *testing.T) []string {
+	if kinds := s.setting(t, "databases"); len(kinds) > 0 {
+		return kinds
+	}
+	return clitest.Kinds
+}
+
 func TestCrashes(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows does not tell a killed process from one that failed")
@@ -61,10 +59,10 @@ func TestCrashes(t *testing.T) {
 		t.Fatal("no scenarios", err)
 	}
 	for _, file := range files {
-		for _, w := range warehouses {
-			t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar")+"/"+w.name, func(t *testing.T) {
+		for _, kind := range (scenario{file: file}).kinds(t) {
+			t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar")+"/"+kind, func(t *testing.T) {
 				t.Parallel()
-				s := scenario{file: file, warehouse: w}
+				s := scenario{file: file, kind: kind}
 				s.runAlone(t)
 				t.Run("points", s.crashAtPoints)
 				t.Run("random", s.killAtRandom)

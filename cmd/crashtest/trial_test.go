@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"pkgflow/cmd/clitest"
 )
 
 // trial is one copy of a scenario, with a warehouse and a state store of its own.
@@ -30,11 +32,24 @@ func newTrial(t *testing.T, s scenario) *trial {
 	if err != nil {
 		t.Fatal(err)
 	}
-	archive.Files = append(archive.Files, txtar.File{Name: "warehouse.pkg", Data: []byte(s.warehouse.library(t))})
+	tr := &trial{t: t, dir: t.TempDir()}
+	warehouse := clitest.NewWarehouse(t, s.kind, tr.dir)
+	t.Cleanup(warehouse.Drop)
+	archive.Files = append(archive.Files, txtar.File{Name: "warehouse.pkg", Data: []byte(warehouse.Library())})
+	// A file tables.KIND.sql, or else tables.sql, makes the tables; a line `;` parts its statements.
+	for _, name := range []string{"tables." + s.kind + ".sql", "tables.sql"} {
+		if i := slices.IndexFunc(archive.Files, func(f txtar.File) bool { return f.Name == name }); i >= 0 {
+			for statement := range strings.SplitSeq(string(archive.Files[i].Data), "\n;\n") {
+				if _, err := warehouse.DB.Exec(statement); err != nil {
+					t.Fatal(name, ": ", err)
+				}
+			}
+			break
+		}
+	}
 	for n := 1; n <= inboxFiles; n++ {
 		archive.Files = append(archive.Files, txtar.File{Name: fmt.Sprintf("inbox/%d.csv", n), Data: sales(n)})
 	}
-	tr := &trial{t: t, dir: t.TempDir()}
 	if err := txtar.Write(archive, tr.dir); err != nil {
 		t.Fatal(err)
 	}

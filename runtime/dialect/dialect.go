@@ -12,6 +12,7 @@ import (
 // Database is what a connection that provides spec.ProvidesDatabase opens to. Making one
 // contacts nothing. It is safe for concurrent use.
 type Database interface {
+	Speller
 	// Open starts a session. With readOnly, it creates nothing, not even a missing file.
 	Open(ctx context.Context, readOnly bool) (Session, error)
 	Close() error
@@ -32,8 +33,10 @@ type Database interface {
 }
 
 // Session is one connection to a database. It is used by one goroutine at a time, and a
-// call returns soon after its context ends.
+// call returns soon after its context ends. If a load is in flight, every call that needs the
+// server first finishes it, and fails if that does; Rollback, RollbackTo and Close abandon it.
 type Session interface {
+	Changer
 	// Exec runs one statement and returns the number of rows that it changed.
 	Exec(ctx context.Context, statement string, args ...types.Typed) (int64, error)
 	// Values runs one query and returns its few rows whole, as the types given.
@@ -52,7 +55,8 @@ type Session interface {
 	Tables(ctx context.Context) ([]string, error)
 	// DescribeTable returns the columns of a table or a view, or none if it does not exist.
 	DescribeTable(ctx context.Context, name string) ([]Column, error)
-	// CreateTable makes a table that holds every value of the columns exactly.
+	// CreateTable makes a table that holds every value of the columns exactly. It does not commit
+	// an open transaction, though without TransactionalDDL a rollback leaves the table there.
 	CreateTable(ctx context.Context, name string, columns []types.Column) error
 	// NewLoader prepares to add rows to a table, and changes nothing yet.
 	NewLoader(ctx context.Context, load Load) (Loader, error)
@@ -74,6 +78,9 @@ type Session interface {
 	// LimitLockWait makes a statement fail that waits longer than this for a lock.
 	LimitLockWait(ctx context.Context, limit time.Duration) error
 
+	// Broken reports whether the connection has been lost, or had to be dropped. It is never
+	// opened again unasked.
+	Broken() bool
 	// Close ends the session, and so rolls back.
 	Close() error
 }

@@ -3,6 +3,7 @@ package dialect
 import (
 	"context"
 
+	"pkgflow/compiler/ir"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/vec"
 )
@@ -18,6 +19,8 @@ type Column struct {
 	// Defaulted is set if the database fills the column when a row leaves it out, and
 	// Computed if a row must leave it out.
 	Defaulted, Computed bool
+	// Identity is set, beside Defaulted, if the database numbers the rows in this column.
+	Identity bool
 }
 
 // Load says which columns of a table are written, in the order of the batches' columns.
@@ -30,12 +33,29 @@ type Load struct {
 	// AllRejects asks Send to find every row that the database rejects and to load the
 	// others. Without it, Send may stop at the first, and the transaction will be rolled back.
 	AllRejects bool
+	LoadOptions
+}
+
+// LoadOptions tune a load. The zero value is the database's default, and a dialect sees
+// another only for its features. An identity column keeps its values if it is among the Columns.
+type LoadOptions struct {
+	// BatchRows ends a bulk after so many rows, and starts another in the same transaction.
+	BatchRows int64
+	// TableLock and FireTriggers are nil unless the package sets them.
+	TableLock, FireTriggers *bool
+	// NullsToDefaults is keep_nulls = false, and SkipConstraints is check_constraints = false.
+	NullsToDefaults, SkipConstraints bool
+	// Order promises that the rows come sorted by these columns of the table.
+	Order []ir.Key
 }
 
 // Loader adds rows to a table by the database's fastest path that reports every bad one.
 type Loader interface {
 	// NewBulk returns an empty Bulk. It is safe for concurrent use.
 	NewBulk() Bulk
+	// Finish waits until the database has taken every row that was sent. More may follow.
+	Finish(ctx context.Context) error
+	// Close abandons the rows in flight.
 	Close() error
 }
 
@@ -47,6 +67,8 @@ type Bulk interface {
 	Encode(b *vec.Batch, faults *vec.Faults)
 	// Send loads some of the encoded rows, named by their cells in b, inside the open
 	// transaction. It adds a fault for each that the database rejects, in row order, and
-	// returns how many the table's own rules dropped without complaint.
+	// returns how many the table's own rules dropped without complaint. Without AllRejects
+	// it may return while the rows are in flight, as part of one long bulk; a rejection is then
+	// an Error from a later call.
 	Send(ctx context.Context, rows []int32, rejects *vec.Faults) (ignored int64, err error)
 }

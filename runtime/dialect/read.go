@@ -37,6 +37,11 @@ type Error struct {
 	// Transient is set if the statement is not at fault and may succeed later, as after a
 	// lock or a full disk.
 	Transient bool
+	// Rejected is set if the values of a row are at fault, as when they break a constraint.
+	Rejected bool
+	// Row is the row of a Loader that the database blames, counted from 1 over all that it has
+	// been sent, or else 0.
+	Row int64
 }
 
 func (e *Error) Error() string { return e.Message }

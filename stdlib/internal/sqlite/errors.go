@@ -22,7 +22,7 @@ func (d *database) explain(ctx context.Context, err error, statement string) err
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	e := &dialect.Error{Message: message(err), Cause: err}
+	e := &dialect.Error{Message: message(err), Cause: err, Rejected: rejected(err)}
 	e.Transient = code == sqlite3.BUSY || code == sqlite3.LOCKED || code == sqlite3.FULL || code == sqlite3.IOERR
 	switch code {
 	case sqlite3.BUSY:

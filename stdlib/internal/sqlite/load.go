@@ -60,6 +60,8 @@ func (s *session) NewLoader(ctx context.Context, load dialect.Load) (dialect.Loa
 
 func (l *loader) NewBulk() dialect.Bulk { return &bulk{loader: l} }
 
+func (l *loader) Finish(context.Context) error { return nil }
+
 func (l *loader) Close() error { return errors.Join(l.one.Close(), l.many.Close()) }
 
 func (b *bulk) Send(ctx context.Context, rows []int32, rejects *vec.Faults) (ignored int64, err error) {

@@ -64,6 +64,7 @@ func (s *session) Rollback(ctx context.Context) error {
 }
 
 func (s *session) InTransaction() bool { return !s.conn.GetAutocommit() }
+func (s *session) Broken() bool        { return false }
 func (s *session) Enclosed() bool      { return s.enclosed }
 
 func (s *session) Savepoint(ctx context.Context, name string) error {

@@ -101,16 +101,18 @@ func (s *session) Exec(ctx context.Context, statement string, args ...types.Type
 }
 
 func (s *session) Run(ctx context.Context, part string, hear dialect.Listener, args ...types.Typed) error {
-	return s.with(ctx, part, args, func(stmt *sqlite3.Stmt) error {
-		if stmt.ColumnCount() == 0 || hear.Result == nil {
-			return stmt.Exec()
-		}
-		result := &rows{ctx: ctx, session: s, stmt: stmt}
-		if err := hear.Result(result); err != nil || result.ended {
-			return err
-		}
+	return s.with(ctx, part, args, func(stmt *sqlite3.Stmt) error { return s.run(ctx, stmt, hear) })
+}
+
+func (s *session) run(ctx context.Context, stmt *sqlite3.Stmt, hear dialect.Listener) error {
+	if stmt.ColumnCount() == 0 || hear.Result == nil {
 		return stmt.Exec()
-	})
+	}
+	result := &rows{ctx: ctx, session: s, stmt: stmt}
+	if err := hear.Result(result); err != nil || result.ended {
+		return err
+	}
+	return stmt.Exec()
 }
 
 func (s *session) Values(ctx context.Context, query string, columns []types.Type, args ...types.Typed) (values [][]types.Value, err error) {

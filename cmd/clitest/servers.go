@@ -1,0 +1,135 @@
+package clitest
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// server is a database server that lasts as long as the test process.
+type server struct {
+	// program is looked for on PATH, and then by the patterns in elsewhere.
+	program   string
+	elsewhere []string
+	// script is shell text that starts the server in the background. It has $bin, $dir and $port,
+	// and $as to run a program as someone other than root.
+	script      string
+	stopSignal  string
+	driver, dsn string
+
+	once    sync.Once
+	at      string
+	failure error
+	// lifeline is the shell's standard input. It closes when this process ends, however it does.
+	lifeline io.Closer
+}
+
+var postgresServer = &server{
+	program: "pg_ctl", elsewhere: []string{"/usr/lib/postgresql/*/bin"}, stopSignal: "QUIT",
+	driver: "pgx", dsn: "postgres://pkgflow@%s/postgres?sslmode=disable",
+	script: `$as "$bin/initdb" -D "$dir/data" -U pkgflow -A trust -E UTF8 --no-locale --no-sync || exit
+		$as "$bin/postgres" -D "$dir/data" -h 127.0.0.1 -p "$port" -k '' -c max_connections=200 -c fsync="${PKG_TEST_FSYNC:-off}" &`,
+}
+
+var mariaDBServer = &server{
+	program: "mariadbd", elsewhere: []string{"/usr/sbin"}, stopSignal: "KILL",
+	driver: "mysql", dsn: "root@tcp(%s)/",
+	script: `small="--no-defaults --datadir=$dir/data --innodb-log-file-size=16M --innodb-flush-log-at-trx-commit=0 --debug-no-sync"
+		$as mariadb-install-db $small --auth-root-authentication-method=normal --skip-test-db || exit
+		$as "$bin/mariadbd" $small --bind-address=127.0.0.1 --port="$port" --socket="$dir/socket" --skip-name-resolve &`,
+}
+
+const watchdog = `
+	trap 'rm -rf "$dir"' EXIT
+	trap '' INT TERM HUP
+	as=
+	if [ "$(id -u)" = 0 ]; then chown nobody "$dir"; as="setpriv --reuid=nobody --regid=$(id -g nobody) --clear-groups"; fi
+	cd "$dir"
+	%s
+	read -r nothing
+	kill -%s $!
+	wait`
+
+func (s *server) address(t T) string {
+	bin := s.find()
+	if bin == "" {
+		Unable(t, "this test starts a database server, and needs the program "+s.program)
+	}
+	s.once.Do(func() { s.failure = s.start(bin) })
+	if s.failure != nil {
+		t.Fatal("starting ", s.program, ": ", s.failure)
+	}
+	return s.at
+}
+
+func (s *server) find() string {
+	if path, err := exec.LookPath(s.program); err == nil {
+		return filepath.Dir(path)
+	}
+	for _, pattern := range s.elsewhere {
+		if found, _ := filepath.Glob(filepath.Join(pattern, s.program)); len(found) > 0 {
+			return filepath.Dir(slices.Max(found))
+		}
+	}
+	return ""
+}
+
+func (s *server) start(bin string) error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	s.at = listener.Addr().String()
+	dir, err := os.MkdirTemp("", "pkgflow-server")
+	if err = errors.Join(err, listener.Close()); err != nil {
+		return err
+	}
+	log, err := os.Create(filepath.Join(dir, "log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	shell := exec.Command("sh", "-c", fmt.Sprintf(watchdog, s.script, s.stopSignal))
+	shell.Env = append(os.Environ(), "bin="+bin, "dir="+dir, "port="+strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	shell.Stdout, shell.Stderr = log, log
+	if s.lifeline, err = shell.StdinPipe(); err != nil {
+		return err
+	}
+	if err := shell.Start(); err != nil {
+		return err
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- errors.Join(errors.New("it ended"), shell.Wait()) }()
+	if err := s.await(ended); err != nil {
+		said, _ := io.ReadAll(io.NewSectionReader(log, 0, 1<<16)) // it only adds to the message
+		return fmt.Errorf("%w\n%s", err, said)
+	}
+	return nil
+}
+
+func (s *server) await(ended <-chan error) error {
+	db, err := sql.Open(s.driver, fmt.Sprintf(s.dsn, s.at))
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	for deadline := time.Now().Add(2 * time.Minute); ; {
+		if err = db.Ping(); err == nil || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case err := <-ended:
+			return err
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
