@@ -75,6 +75,8 @@ func (s *scanner) next(rest string) {
 		s.emit(signToken, signSize(rest))
 	case unicode.IsSpace(c) || unicode.Is(unicode.Cf, c):
 		s.oddSpace(c, size)
+	case strings.HasPrefix(rest, "@["):
+		s.report(invalidCharacter, s.emit(invalidToken, size), "unexpected character '@'", "name a variable by itself: total, not @[User::total]")
 	case strings.ContainsRune(curlyQuotes, c):
 		s.curlyQuoted(rest, c, size)
 	default:

@@ -139,6 +139,10 @@ func (b *body) unknownProperty(line *syntax.Statement, owner string, known []str
 		b.meant = append(b.meant, near)
 	} else if sym := b.env.scope.lookup(name); sym != nil && sym.sort.isVariable() {
 		remedy = "to change the variable, write `set " + name + " = …` in an assign task"
+	} else if b.kind != nil && len(b.kind.Properties) == 1 && b.lineProperty(spec.FormComputed) != nil {
+		remedy = "to compute a column, write `column " + name + " = …`"
+	} else if b.kind != nil && b.lineProperty(spec.FormCases) != nil {
+		remedy = "to add an output, write `case " + name + " = …`"
 	}
 	b.c.errorf(unknownProperty, line.Name.Span, remedy, "%s has no property %q", owner, name)
 }

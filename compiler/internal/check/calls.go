@@ -17,6 +17,11 @@ var (
 	eachFunctions = []string{"map", "filter", "any", "all", "none", "one", "count", "find"}
 	// intrinsics decide what is evaluated, so the compiler knows them itself.
 	intrinsics = append([]string{"try", "required", "same", "desc"}, eachFunctions...)
+	// foreignFunctions are those of SQL and SSIS that are operators here.
+	foreignFunctions = map[string]string{
+		"isnull": "x == null to test, or x ?? y for a fallback", "replacenull": "x ?? y", "coalesce": "x ?? y ?? z",
+		"ifnull": "x ?? y", "nvl": "x ?? y", "iif": "condition ? a : b",
+	}
 )
 
 func (c *checker) call(e env, x *syntax.Call) value {
@@ -44,6 +49,9 @@ func (c *checker) call(e env, x *syntax.Call) value {
 		return c.muted(x.At)
 	}
 	remedy := c.suggest(name, c.functionNames, "declare it with `func`, or import the library that does")
+	if ours, ok := foreignFunctions[strings.ToLower(name)]; ok {
+		remedy = "write " + ours
+	}
 	return c.fail(unknownFunction, x.Func.Span, remedy, "there is no function %q", name)
 }
 

@@ -3,6 +3,7 @@ package check
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
@@ -170,9 +171,18 @@ func (f *flow) connect(comp *component) {
 		if len(parts) == 1 {
 			ref.Member = parts[0].Ident
 		}
+		if above := comp.above; above != nil && above.Name == name.Text && len(parts) == 0 && !comp.hasFromLine() {
+			f.c.errorf(badInputs, x.Span(), "name the input with a from line; without one, a component reads the one above it",
+				"%q would be both the input and the %s of %q", above.Name, p.Name, comp.Name)
+			f.doubt(comp, true)
+		}
 		b.inputNumbers[p.Name] = len(b.inputs)
 		f.readRef(comp, ref, true)
 	}
+}
+
+func (comp *component) hasFromLine() bool {
+	return slices.ContainsFunc(comp.stmt.Body, func(s *syntax.Statement) bool { return s.Keyword == syntax.From || s.Keyword == syntax.Unknown })
 }
 
 // doubt notes, if so, that an input of the component could not be found.
@@ -245,6 +255,11 @@ func (f *flow) read(comp, source *component, input ir.Input, at diag.Span) {
 		b.blind = true
 	case output != nil:
 		port.Columns = output.Columns
+	case input.Output == "" && source.Class == ir.ClassDestination && len(source.Inputs) > 0:
+		shared := strings.TrimSuffix(source.Inputs[0].Component+"."+source.Inputs[0].Output, ".")
+		f.c.errorf(unknownOutput, at, "to take the same rows, write `from "+shared+"`; for its bad rows, `from "+source.Name+".errors`",
+			"the destination %q has no main output", source.Name)
+		f.doubt(comp, true)
 	case input.Output == "":
 		f.c.errorf(unknownOutput, at, "say what to read with a from line; "+f.c.choose("", source.outputNames(source.Name+".")),
 			"the %s %q has no main output", source.Class, source.Name)

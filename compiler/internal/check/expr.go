@@ -39,8 +39,10 @@ type env struct {
 // row is the columns that an expression of a dataflow sees.
 type row struct {
 	inputs []spec.Port
-	above  []types.Column
-	blind  bool
+	// ownReference is set if a property names an input that comes from the same component as the first.
+	ownReference bool
+	above        []types.Column
+	blind        bool
 }
 
 // uses is what an expression depends on, where that limits the places that it may stand in.

@@ -123,7 +123,7 @@ func (r *row) inputsCalled(name string) []int {
 	}
 	var numbers []int
 	for i, input := range r.inputs {
-		if input.Name == name {
+		if input.Name == name && (i > 0 || !r.ownReference) {
 			numbers = append(numbers, i)
 		}
 	}
