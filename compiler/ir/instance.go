@@ -28,6 +28,8 @@ type Property struct {
 	Keys []Key `json:"keys,omitempty"`
 	// Input is the number of the component's input that the property names.
 	Input int `json:"input,omitempty"`
+	// Digest is of the file that the property names, if the compiler read it.
+	Digest string `json:"digest,omitempty"`
 }
 
 // Target is a variable that a step assigns.

@@ -120,6 +120,9 @@ type Target interface {
 	Session() dialect.Session
 	// Committed returns the progress that an earlier attempt committed, or nil.
 	Committed() []byte
+	// FeedsBack reports whether what an unfinished attempt committed may be among the input now,
+	// because the dataflow also reads this database.
+	FeedsBack() bool
 	// Commit settles every participant, commits their rows with their progress, and begins anew.
 	Commit() error
 }

@@ -144,7 +144,7 @@ func (s *starter) resume(ctx context.Context, r state.Run) (_ *control.Runner, e
 	if s.Journal, err = journal.Load(ctx, s.Held); err != nil {
 		return nil, err
 	}
-	s.Journal.Root().Reopen(s.Force)
+	s.Journal.Root().Reopen()
 	if edited := control.New(s.Config).Edited(); len(edited) > 0 && !s.Force {
 		return nil, fmt.Errorf("cannot resume run %s: %s had finished, and has since been edited or removed; "+
 			"undo that, or use --force to go on without running it again, or --restart", r.ID, strings.Join(edited, ", "))

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -97,6 +99,7 @@ func (b *body) ReadFile(property string) (string, bool) {
 	if b.sources == nil {
 		b.sources = map[string]*diag.Source{}
 	}
+	ir.Find(b.instance.Properties, property).Digest = fmt.Sprintf("%.12x", sha256.Sum256(data))
 	b.sources[property] = diag.NewSource(path, string(data))
 	return string(data), true
 }

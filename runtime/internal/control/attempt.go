@@ -36,8 +36,6 @@ type attempt struct {
 	writers []*writer
 	// impatient is set if a session was told not to wait long for locks.
 	impatient bool
-	// replaying is set if an earlier attempt may have committed rows.
-	replaying bool
 }
 
 type writer struct {
@@ -67,7 +65,7 @@ func (f *frame) work(ctx context.Context) error {
 		return err
 	}
 	a := f.newAttempt(ctx)
-	a.uses, a.replaying = uses, len(f.node.Record().Ledgers) > 0
+	a.uses = uses
 	err = a.perform()
 	f.sets, f.parts = a.sets, a.parts
 	if err == nil && f.assignsOnly() {

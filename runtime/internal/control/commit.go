@@ -26,6 +26,22 @@ func (a *attempt) targets() (targets []*target) {
 }
 
 func (a *attempt) commit() error {
+	if err := a.commitOwn(); err != nil {
+		return err
+	}
+	for _, l := range a.leases {
+		switch {
+		case l.joined == nil:
+		case l.target != nil:
+			l.joined.noteWork(a.frame, l.target.progress)
+		case a.frame.step.Task != nil:
+			l.joined.noteWork(a.frame, nil)
+		}
+	}
+	return nil
+}
+
+func (a *attempt) commitOwn() error {
 	f, targets := a.frame, a.targets()
 	if len(targets) == 0 && len(a.writers) == 0 {
 		return nil
@@ -45,6 +61,11 @@ func (a *attempt) commit() error {
 	if err := context.Cause(a); err != nil {
 		return err
 	}
+	if len(targets) > 1 {
+		if err := a.aboutToCommitPart(); err != nil {
+			return err
+		}
+	}
 	if err := a.seal(targets); err != nil {
 		return err
 	}
@@ -54,7 +75,24 @@ func (a *attempt) commit() error {
 		}
 		crash.Point("committed")
 	}
+	if len(targets) > 0 {
+		f.node.Change(func(r *journal.Record) { r.Committed = journal.Wholly })
+	}
 	return nil
+}
+
+// aboutToCommitPart tells later attempts that they may find some of the rows committed.
+func (a *attempt) aboutToCommitPart() error {
+	f := a.frame
+	if f.node.Record().Committed == journal.Partly {
+		return nil
+	}
+	f.node.Change(func(r *journal.Record) { r.Committed = journal.Partly })
+	return f.runner.stored(f.runner.Journal.Sync())
+}
+
+func assignsSecret(seal *journal.Seal) bool {
+	return slices.ContainsFunc(seal.Assigned, func(a journal.Assignment) bool { return a.Value.Secret() })
 }
 
 // Inside a transaction it is the transaction that is sealed.
@@ -68,7 +106,7 @@ func (a *attempt) seal(targets []*target) error {
 		seal.Assigned = append(seal.Assigned, s.Assignment())
 	}
 	for _, t := range targets {
-		seal.Commits = append(seal.Commits, t.ledger)
+		seal.Commits = append(seal.Commits, t.guard.ledger)
 	}
 	f.node.Change(func(r *journal.Record) { r.Seal = seal })
 	defer crash.Point("sealed")
@@ -83,7 +121,7 @@ func (a *attempt) completeSealed() (bool, error) {
 	if seal == nil || f.fileKeeper() != nil {
 		return false, nil
 	}
-	done := !slices.ContainsFunc(seal.Assigned, func(s journal.Assignment) bool { return s.Value.Secret() })
+	done := !assignsSecret(seal)
 	for _, commit := range seal.Commits {
 		landed, err := a.landed(commit, seal.Attempt)
 		if err != nil {
@@ -108,12 +146,12 @@ func (a *attempt) landed(commit journal.Ledger, attempt int) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	g, err := a.frame.guard(a, l.connection, l.session, a.warn)
+	g, err := a.frame.guard(a, l.connection, l.session, dataflowRow, a.warn)
 	if err != nil {
 		return false, err
 	}
 	if g.row != nil {
-		a.frame.copyProgress(g.entry.Destinations)
+		copyProgress(a.frame.node, g.entry.Destinations)
 	}
 	return g.entry.Sealed == attempt, nil
 }

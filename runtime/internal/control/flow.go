@@ -121,8 +121,8 @@ func (a *attempt) saved(source *ir.Component) (prefix string, reuse bool) {
 		return "", false
 	}
 	record := f.node.Record()
-	name := digest(fmt.Append(nil, f.node.Key(), record.Generation, hashOf(f.runner, source)))
-	return filepath.Join(f.runner.Held.Folder(), name), a.replaying
+	name := digest(fmt.Append(nil, f.node.Key(), record.Generation, hashIR(source)))
+	return filepath.Join(f.runner.Held.Folder(), name), record.Committed != ""
 }
 
 // componentScope is an attempt as one component sees it.

@@ -23,10 +23,18 @@ type guard struct {
 	// row is nil where there is no progress table; the journal then has to do.
 	row   *ledger.Row
 	entry ledger.Entry
+	// known is set if an earlier attempt had a row in this database.
+	known bool
 }
 
+// A dataflow that is itself a transaction may have a row of each kind, told apart by these endings.
+const (
+	dataflowRow    = ""
+	transactionRow = " transaction"
+)
+
 // guard claims the step's progress row, and finds out what earlier attempts committed.
-func (f *frame) guard(ctx context.Context, c *connection, session dialect.Session, warn func(code, message string)) (*guard, error) {
+func (f *frame) guard(ctx context.Context, c *connection, session dialect.Session, kind string, warn func(code, message string)) (*guard, error) {
 	record := f.node.Record()
 	g := &guard{frame: f, session: session, ledger: journal.Ledger{
 		Scope: c.scope.step.Path, Name: c.name, Identity: c.database.Identity(), Step: f.node.Key(),
@@ -53,12 +61,17 @@ func (f *frame) guard(ctx context.Context, c *connection, session dialect.Sessio
 	if err := f.runner.stored(f.runner.Journal.Sync()); err != nil {
 		return nil, err
 	}
-	return g, g.claim(ctx, c, warn)
+	// The row keeps its key if the connection is renamed.
+	name := c.name
+	if i := slices.IndexFunc(record.Ledgers, func(l journal.Ledger) bool { return l.Identity == g.ledger.Identity && l.Step == g.ledger.Step }); i >= 0 {
+		name, g.known = record.Ledgers[i].Name, true
+	}
+	return g, g.claim(ctx, c, name+kind, warn)
 }
 
-func (g *guard) claim(ctx context.Context, c *connection, warn func(code, message string)) error {
+func (g *guard) claim(ctx context.Context, c *connection, target string, warn func(code, message string)) error {
 	f := g.frame
-	row := &ledger.Row{Database: c.database, Session: g.session, Run: f.runner.Held.ID, Step: g.ledger.Step, Target: c.name, Epoch: f.attempt}
+	row := &ledger.Row{Database: c.database, Session: g.session, Run: f.runner.Held.ID, Step: g.ledger.Step, Target: target, Epoch: f.attempt}
 	entry, err := row.Claim(ctx)
 	switch {
 	case errors.Is(err, ledger.ErrNoTable):
@@ -96,19 +109,26 @@ func (g *guard) commit(ctx context.Context, entry ledger.Entry) error {
 		return err
 	}
 	g.entry = entry
-	if f.copyProgress(entry.Destinations); g.row != nil || f.node.Passing() {
+	if copyProgress(f.node, entry.Destinations); g.row != nil || f.node.Passing() {
 		return nil
 	}
 	crash.Point("unrecorded")
-	f.node.Change(func(r *journal.Record) { r.InDoubt = false })
+	f.node.Change(func(r *journal.Record) {
+		// With no row to ask, only the seal can say that a transaction has committed.
+		if r.InDoubt = false; r.Unit && r.Seal != nil {
+			seal := *r.Seal
+			seal.Committed, r.Seal = true, &seal
+		}
+	})
+	defer crash.Point("noted")
 	return f.runner.stored(f.runner.Journal.Sync())
 }
 
-func (f *frame) copyProgress(destinations map[string][]byte) {
+func copyProgress(node *journal.Node, destinations map[string][]byte) {
 	if len(destinations) == 0 {
 		return
 	}
-	f.node.Change(func(r *journal.Record) {
+	node.Change(func(r *journal.Record) {
 		progress := map[string][]byte{}
 		maps.Copy(progress, r.Progress)
 		maps.Copy(progress, destinations)

@@ -19,23 +19,39 @@ var layout = regexp.MustCompile(`,"pos":\{"file":"(?:[^"\\]|\\.)*","line":\d+,"c
 
 func digest(data []byte) string { return fmt.Sprintf("%.12x", sha256.Sum256(data)) }
 
-func hashOf[T ir.Step | ir.Expr | ir.Component](r *Runner, part *T) string {
+func hashIR[T ir.Step | ir.Expr | ir.Component](part *T) string {
+	data, _ := json.Marshal(part) // the IR holds nothing that JSON cannot
+	return digest(layout.ReplaceAll(data, nil))
+}
+
+func remembered[T ir.Step | ir.Expr](r *Runner, part *T, hash func() string) string {
 	if known, ok := r.hashes.Load(part); ok {
 		return known.(string)
 	}
-	data, _ := json.Marshal(part) // the IR holds nothing that JSON cannot
-	sum := digest(layout.ReplaceAll(data, nil))
+	sum := hash()
 	r.hashes.Store(part, sum)
 	return sum
 }
 
-func (r *Runner) hashOfExpr(e *ir.Expr) string { return hashOf(r, e) }
+func (r *Runner) hashOfExpr(e *ir.Expr) string {
+	return remembered(r, e, func() string { return hashIR(e) })
+}
 
+// hashOfStep takes a container's steps in any order: their constraints say what matters of it.
 func (r *Runner) hashOfStep(step *ir.Step) string {
 	if step == r.Package.Root {
 		return "" // it is never a finished step of a run that goes on
 	}
-	return hashOf(r, step)
+	return remembered(r, step, func() string {
+		alone := *step
+		alone.Steps = nil
+		sums := []string{hashIR(&alone)}
+		for _, below := range step.Steps {
+			sums = append(sums, r.hashOfStep(below))
+		}
+		slices.Sort(sums)
+		return digest(fmt.Append(nil, sums))
+	})
 }
 
 // origin hashes an expression with the values that it reads of variables in some roles. While

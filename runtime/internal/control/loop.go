@@ -81,14 +81,14 @@ func (f *frame) whileHolds(number int) (types.Value, bool, error) {
 }
 
 func (f *frame) list(ctx context.Context) ([]types.Value, error) {
-	over, origin := f.step.Loop, f.runner.hashOfExpr(f.step.Loop)
+	over, origin := f.step.Loop, f.view().origin(f.step.Loop, ir.Param)
 	saved, ok := f.node.Record().Initial[listName]
 	if ok && saved.Origin != origin {
 		if ok = hasBegun(f.node); ok && !saved.Value.Type.Equal(over.Type) {
 			return nil, errorAt(over.Pos, "the list was a %s when the run stopped; change it back, or use --restart", saved.Value.Type)
 		}
 		if ok {
-			f.warn(ctx, codeCheckpoint, "the loop's list has been edited, but it goes on with the one that it had begun; use --restart for the new one")
+			f.warn(ctx, codeCheckpoint, "the loop's list has been edited or its parameters changed, but it goes on with the one that it had begun; use --restart for the new one")
 		}
 	}
 	if ok {

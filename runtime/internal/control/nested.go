@@ -28,7 +28,7 @@ func (f *frame) nest(ctx context.Context, outer *transaction) error {
 	// One that has finished is entered again only for the steps that must run again.
 	f.node.Change(func(r *journal.Record) { r.Unit = r.Result == "" })
 
-	inner := &transaction{frame: f, database: outer.database, session: outer.session}
+	inner := &transaction{frame: f, database: outer.database, session: outer.session, within: outer}
 	joined := f.joined
 	f.joined = append(slices.Clip(joined), inner)
 	err = cmp.Or(f.body(ctx), inner.lost)
@@ -39,9 +39,7 @@ func (f *frame) nest(ctx context.Context, outer *transaction) error {
 	if err != nil {
 		return errors.Join(err, f.takeBackNested())
 	}
-	for _, do := range inner.committing {
-		outer.onCommit(do)
-	}
+	outer.addProgress(inner.progress)
 	f.node.MoveFiles(f.fileKeeper().frame.node)
 	return nil
 }

@@ -62,6 +62,7 @@ func (f *frame) enter(record journal.Record) error {
 	}
 	f.node.Change(func(r *journal.Record) {
 		r.Attempt, r.After = f.attempt, f.predecessors()
+		r.Rerun = r.Rerun || r.Result != ""
 		if f.iteration == 0 && !f.node.Passing() {
 			r.Hash = f.runner.hashOfStep(f.step)
 		}
@@ -156,7 +157,7 @@ func (f *frame) attempts(ctx context.Context) error {
 		}
 		f.attempt++
 		if f.node.Record().Result == "" {
-			f.node.Reopen(false)
+			f.node.Reopen()
 		}
 		f.node.Change(func(r *journal.Record) { r.Attempt = f.attempt })
 		if err := f.readOptions(); err != nil || !f.options.Enabled {

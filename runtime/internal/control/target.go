@@ -21,8 +21,9 @@ type target struct {
 	attempt *attempt
 	lease   *lease
 	guard   *guard
-	ledger  journal.Ledger
 	members []*member
+	// partial is set if an earlier attempt may have stopped between two commits.
+	partial bool
 	// progress is that of every destination, as last committed or settled.
 	committed, progress map[string][]byte
 }
@@ -60,32 +61,84 @@ func (a *attempt) join(ref spec.Connection, c *ir.Component, p plugin.Participan
 func commitsEarly(c *ir.Component) bool { return ir.Find(c.Properties, "commit_rows") != nil }
 
 func (a *attempt) newTarget(l *lease) (t *target, err error) {
-	t = &target{attempt: a, lease: l, committed: a.frame.node.Record().Progress}
-	if l.joined != nil {
+	record := a.frame.node.Record()
+	t = &target{attempt: a, lease: l, partial: record.Committed == journal.Partly}
+	noted := t.own(record.Progress)
+	if t.committed = noted; l.joined != nil {
 		return t, nil
 	}
-	if t.guard, err = a.frame.guard(a, l.connection, l.session, a.warn); err != nil {
+	if t.guard, err = a.frame.guard(a, l.connection, l.session, dataflowRow, a.warn); err != nil {
 		return nil, err
 	}
-	t.ledger, t.committed = t.guard.ledger, t.guard.entry.Destinations
+	t.committed = t.own(t.guard.entry.Destinations)
+	if err := t.checkCommitted(noted); err != nil {
+		return nil, err
+	}
+	// The database is the judge, so the copy follows it.
+	a.frame.node.Change(func(r *journal.Record) {
+		r.Progress = maps.Clone(r.Progress)
+		maps.DeleteFunc(r.Progress, func(name string, _ []byte) bool { return noted[name] != nil })
+	})
+	copyProgress(a.frame.node, t.committed)
+	return t, l.session.Begin(a, "")
+}
+
+// own leaves out the progress of the destinations that write through another session.
+func (t *target) own(progress map[string][]byte) map[string][]byte {
+	f, own := t.attempt.frame, maps.Clone(progress)
+	for _, u := range t.attempt.uses {
+		c, err := f.database(u.ref)
+		if err == nil && u.writes && u.component != nil && (!t.isOn(c) || f.transactionOn(c, u) != t.lease.joined) {
+			delete(own, u.component.Name)
+		}
+	}
+	return own
+}
+
+func (t *target) isOn(c *connection) bool {
+	return c.database.Identity() == t.lease.connection.database.Identity()
+}
+
+// checkCommitted refuses to go on where rows that were committed would not be passed over.
+func (t *target) checkCommitted(noted map[string][]byte) error {
+	f := t.attempt.frame
+	if f.runner.Force {
+		return nil
+	}
 	for _, name := range slices.Sorted(maps.Keys(t.committed)) {
-		if !hasComponent(a.frame.step, name) && !a.frame.runner.Force {
-			return nil, plugin.Errorf(codeCheckpoint, "the destination %s has committed rows, and is no longer in the dataflow; "+
+		if !hasComponent(f.step, name) {
+			return plugin.Errorf(codeCheckpoint, "the destination %s has committed rows, and is no longer in the dataflow; "+
 				"if it was renamed, give it its name back, and if it was removed, resume with --force", name)
 		}
 	}
-	return t, l.session.Begin(a, "")
+	for _, name := range slices.Sorted(maps.Keys(noted)) {
+		if t.guard.known && t.committed[name] == nil && hasComponent(f.step, name) {
+			return plugin.Errorf(codeCheckpoint, "the destination %s has committed rows, but the progress table %s no longer says so; "+
+				"if those rows are gone too, --force loads them again", name, t.lease.connection.database.Options().ProgressTable)
+		}
+	}
+	return nil
 }
 
 func (m *member) Database() dialect.Database { return m.lease.connection.database }
 func (m *member) Session() dialect.Session   { return m.lease.session }
 func (m *member) Committed() []byte          { return m.committed[m.name] }
 
+func (m *member) FeedsBack() bool {
+	return m.partial && slices.ContainsFunc(m.attempt.uses, func(u use) bool {
+		c, err := m.attempt.frame.database(u.ref)
+		return err == nil && !u.writes && m.isOn(c)
+	})
+}
+
 func (m *member) Commit() error {
 	if m.guard == nil {
 		return errors.New("rows cannot be committed early inside a transaction")
 	}
 	if err := m.settle(); err != nil {
+		return err
+	}
+	if err := m.attempt.aboutToCommitPart(); err != nil {
 		return err
 	}
 	if err := m.guard.commit(m.attempt, ledger.Entry{Destinations: m.progress}); err != nil {
@@ -109,10 +162,8 @@ func (t *target) settle() (err error) {
 
 // finish makes the last commit of a target that has been settled.
 func (t *target) finish() error {
-	f := t.attempt.frame
 	if t.guard == nil {
-		t.lease.joined.onCommit(func() { f.copyProgress(t.progress) })
 		return nil
 	}
-	return t.guard.commit(t.attempt, ledger.Entry{Destinations: t.progress, Sealed: f.attempt})
+	return t.guard.commit(t.attempt, ledger.Entry{Destinations: t.progress, Sealed: t.attempt.frame.attempt})
 }

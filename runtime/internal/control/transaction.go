@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -14,6 +15,7 @@ import (
 	"pkgflow/runtime/internal/ledger"
 	"pkgflow/runtime/internal/publish"
 	"pkgflow/runtime/internal/turns"
+	"pkgflow/runtime/plugin"
 )
 
 // transaction is one attempt of a step that has `transaction = connection`.
@@ -21,12 +23,15 @@ type transaction struct {
 	frame    *frame
 	database dialect.Database
 	session  dialect.Session
+	// within is set if this is only a savepoint of another.
+	within *transaction
 
 	lock       sync.Mutex
 	ended      bool
 	lost       error
 	afterwards []func()
-	committing []func()
+	// progress is that of the dataflows which have written in it, by the keys of their nodes.
+	progress map[string]map[string][]byte
 }
 
 func (tx *transaction) name() string { return cmp.Or(tx.frame.path(), "the package") }
@@ -51,10 +56,30 @@ func (tx *transaction) postpone(do func()) bool {
 	return !tx.ended
 }
 
-func (tx *transaction) onCommit(do func()) {
+func (tx *transaction) span() journal.Span {
+	return journal.Span{Step: tx.frame.node.Key(), Attempt: tx.frame.attempt}
+}
+
+func (tx *transaction) addProgress(progress map[string]map[string][]byte) {
 	tx.lock.Lock()
 	defer tx.lock.Unlock()
-	tx.committing = append(tx.committing, do)
+	if tx.progress == nil {
+		tx.progress = map[string]map[string][]byte{}
+	}
+	maps.Copy(tx.progress, progress)
+}
+
+// noteWork is told of each step that has changed something in the transaction.
+func (tx *transaction) noteWork(by *frame, progress map[string][]byte) {
+	if progress != nil && !by.node.Passing() {
+		tx.addProgress(map[string]map[string][]byte{by.node.Key(): progress})
+	}
+	for tx.within != nil {
+		tx = tx.within
+	}
+	for _, inner := range by.enclosing[slices.Index(by.enclosing, tx)+1:] {
+		inner.frame.node.Change(func(r *journal.Record) { r.Spans = tx.span() })
+	}
 }
 
 // mark and unmark put a savepoint around a step, which holds the session's turn.
@@ -119,20 +144,25 @@ func (tx *transaction) run(ctx context.Context, c *connection, warn func(code, m
 			return err
 		}
 	}
-	g, err := f.guard(ctx, c, tx.session, warn)
+	g, err := f.guard(ctx, c, tx.session, transactionRow, warn)
 	if err != nil {
 		return err
 	}
-	// One that has finished is entered again only for the steps that must run again.
-	record := f.node.Record()
-	again := record.Result != "" || record.Kept
-	if seal := record.Seal; !again && seal != nil && (seal.Committed || g.entry.Sealed == seal.Attempt) {
-		f.sets, f.parts = f.runner.Journal.Sets(seal.Assigned), seal.Parts
-		return tx.complete(seal)
+	committed, done, err := tx.recall(g)
+	if err != nil || done {
+		return err
+	}
+	// One that has committed is entered again only for the steps that must run again.
+	if committed {
+		f.node.Reinstate()
+	} else {
+		f.node.StartOver()
 	}
 	f.node.Change(func(r *journal.Record) {
-		if r.Unit, r.Kept, r.Seal = !again, again, nil; again {
+		if r.Unit, r.Kept, r.Seal = !committed, committed, nil; committed {
 			r.Files = nil
+		} else {
+			r.Spans = journal.Span{}
 		}
 	})
 	if err := errors.Join(f.runner.stored(f.runner.Journal.Sync()), f.withdrawFiles(warn)); err != nil {
@@ -142,10 +172,43 @@ func (tx *transaction) run(ctx context.Context, c *connection, warn func(code, m
 	if err != nil {
 		return errors.Join(err, tx.rollBack(ctx, seal != nil))
 	}
-	for _, do := range tx.committing {
-		do()
-	}
 	return tx.complete(seal)
+}
+
+// recall finds out whether an earlier attempt committed, and if so does what that one left undone.
+func (tx *transaction) recall(g *guard) (committed, done bool, err error) {
+	f := tx.frame
+	record := f.node.Record()
+	if record.Result != "" {
+		return true, false, nil
+	}
+	seal := record.Seal
+	committed = record.Kept || seal != nil && (seal.Committed || g.entry.Sealed == seal.Attempt)
+	// Two databases cannot commit as one, so either may hold its half of a step without the other.
+	outer := slices.IndexFunc(f.enclosing, func(o *transaction) bool { return o.span().Step == record.Spans.Step })
+	if record.Spans.Attempt > 0 && outer >= 0 {
+		switch around := f.enclosing[outer]; {
+		case around.span() == record.Spans && !committed:
+			return false, false, plugin.Errorf(codeCheckpoint, "it cannot run again, for what its steps did in the transaction of %s "+
+				"is still there; move `retries` to %[1]s", around.name())
+		case around.span() == record.Spans || !committed || around.frame.node.Record().Kept:
+		case !f.runner.Force:
+			return false, false, plugin.Errorf(codeCheckpoint, "it has committed, but what its steps did in the transaction of %s was rolled back; "+
+				"with --force it runs again: its tables pass over the rows that they have, but its tasks repeat their work", around.name())
+		default:
+			tx.adoptProgress(seal)
+			return false, false, nil
+		}
+	}
+	if !committed || record.Kept {
+		return committed, false, nil
+	}
+	f.node.Reinstate()
+	if err := tx.complete(seal); err != nil || f.node.HoldsReplays() || assignsSecret(seal) {
+		return true, false, err
+	}
+	f.sets, f.parts = f.runner.Journal.Sets(seal.Assigned), seal.Parts
+	return true, true, nil
 }
 
 // attempt returns a seal once it has stored one, after which the commit may have landed.
@@ -165,7 +228,7 @@ func (tx *transaction) attempt(ctx context.Context, g *guard) (*journal.Seal, er
 	if err = cmp.Or(err, tx.lost, context.Cause(ctx)); err != nil {
 		return nil, err
 	}
-	seal := &journal.Seal{Attempt: f.attempt, Effects: journal.Effects{Parts: f.parts, Assigned: f.node.AssignedBelow()}}
+	seal := &journal.Seal{Attempt: f.attempt, Effects: journal.Effects{Parts: f.parts}, Progress: maps.Clone(tx.progress)}
 	for _, s := range f.sets {
 		seal.Assigned = append(seal.Assigned, s.Assignment())
 	}
@@ -179,10 +242,20 @@ func (tx *transaction) attempt(ctx context.Context, g *guard) (*journal.Seal, er
 }
 
 func (tx *transaction) complete(seal *journal.Seal) error {
+	tx.adoptProgress(seal)
 	committed := *seal
-	committed.Committed = true
+	committed.Committed, committed.Progress = true, nil
 	tx.frame.node.Change(func(r *journal.Record) { r.Seal = &committed })
 	return tx.frame.publishFiles()
+}
+
+func (tx *transaction) adoptProgress(seal *journal.Seal) {
+	if seal == nil {
+		return
+	}
+	for key, progress := range seal.Progress {
+		copyProgress(tx.frame.runner.Journal.Find(key), progress)
+	}
 }
 
 func (tx *transaction) rollBack(ctx context.Context, sealed bool) (err error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,6 +78,13 @@ func (j *Journal) find(key string) *Node {
 		}
 	}
 	return n
+}
+
+// Find returns the node with a key.
+func (j *Journal) Find(key string) *Node {
+	j.lock.Lock()
+	defer j.lock.Unlock()
+	return j.find(key)
 }
 
 // Root returns the node of the package that was started.
@@ -186,7 +192,7 @@ func (j *Journal) store(durable bool) error {
 	}
 	j.lock.Lock()
 	changed := make(map[string]Record, len(j.unsaved))
-	for n := range maps.Keys(j.unsaved) {
+	for n := range j.unsaved {
 		changed[n.key] = n.record
 	}
 	j.unsaved = map[*Node]bool{}

@@ -33,17 +33,21 @@ type Record struct {
 	// container. Until one is Fatal, the counted ones are tolerated.
 	Counted bool `json:"counted,omitempty"`
 	Fatal   bool `json:"fatal,omitempty"`
-	// AlwaysRun is the property; Rerun is set once a finished step has been run again for it.
+	// AlwaysRun is the property; Rerun is set once a finished step has been entered again.
 	AlwaysRun bool `json:"always_run,omitempty"`
 	Rerun     bool `json:"rerun,omitempty"`
 	// Unit is set while a transaction that the step began has not committed. Kept is set once
 	// a finished one has been entered again, for the few steps in it that run again.
 	Unit bool `json:"unit,omitempty"`
 	Kept bool `json:"kept,omitempty"`
+	// Spans is set if a step inside this transaction also worked in one further out.
+	Spans Span `json:"spans,omitzero"`
 	// Started is set for an iteration whose `while` condition held.
 	Started bool `json:"started,omitempty"`
 
 	Effects
+	// Suspended is set while Assigned is not in effect, because the step's transaction failed.
+	Suspended bool `json:"suspended,omitempty"`
 	// Handled holds, at the root, the last value that a handler gave each variable.
 	Handled []Assignment `json:"handled,omitempty"`
 	// Initial holds the first values of variables, and under "" a loop's list.
@@ -59,8 +63,25 @@ type Record struct {
 	// judge, so the copy counts only if Unledgered says that it has no row to ask.
 	Progress   map[string][]byte `json:"progress,omitempty"`
 	Unledgered bool              `json:"unledgered,omitempty"`
+	// Committed says how far a dataflow may have come with its commits.
+	Committed Extent `json:"committed,omitempty"`
 	// InDoubt is set during a commit that no progress row records.
 	InDoubt bool `json:"in_doubt,omitempty"`
+}
+
+// Extent is empty until a dataflow is about to make its first commit.
+type Extent string
+
+// The extents of a dataflow's commits.
+const (
+	Partly Extent = "partly"
+	Wholly Extent = "wholly"
+)
+
+// Span names one attempt of a transaction, by the key of its node.
+type Span struct {
+	Step    string `json:"step"`
+	Attempt int    `json:"attempt"`
 }
 
 // Effects is what a step leaves behind for the others.
@@ -77,6 +98,8 @@ type Seal struct {
 	// Commits are those that the step must make; Committed is set once it has made them all.
 	Commits   []Ledger `json:"commits,omitempty"`
 	Committed bool     `json:"committed,omitempty"`
+	// Progress becomes that of the dataflows in a transaction, by their keys, once it has committed.
+	Progress map[string]map[string][]byte `json:"progress,omitempty"`
 }
 
 // Ledger names a connection by its declaration, and the database that it led to.

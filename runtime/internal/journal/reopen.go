@@ -3,7 +3,6 @@ package journal
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"pkgflow/runtime/event"
 )
@@ -22,38 +21,37 @@ const (
 )
 
 // Reopen readies an unfinished or failed node for another attempt: it decides which steps
-// below have finished, and which run again. With force, the finished ones that run again
-// write their rows anew.
-func (n *Node) Reopen(force bool) {
+// below have finished, and which run again.
+func (n *Node) Reopen() {
 	n.journal.lock.Lock()
 	defer n.journal.lock.Unlock()
-	n.reopen(force)
+	n.reopen()
 }
 
-func (n *Node) reopen(force bool) {
+func (n *Node) reopen() {
 	n.clearResult()
+	if n.record.Unit && n.record.Seal == nil {
+		n.resetBelow(rolledBack)
+	}
 	broken := false
 	for _, c := range n.children {
-		if n.record.Unit {
-			c.reset(rolledBack)
-		}
 		broken = broken || c.record.Fatal
 	}
 	var again []string
 	for _, c := range n.children {
 		failed := broken && c.record.Counted
-		// The finished successors of an always_run step stay so, even if it fails this time.
+		// The finished successors of a step that was entered again stay so, even if it fails this time.
 		if failed && !c.record.Rerun {
 			again = append(again, c.name)
 		}
 		if failed || c.record.Result == "" {
-			c.reopen(force)
+			c.reopen()
 		}
 	}
-	n.resetSuccessors(again, force)
+	n.resetSuccessors(again)
 }
 
-func (n *Node) resetSuccessors(names []string, force bool) {
+func (n *Node) resetSuccessors(names []string) {
 	successors := map[string][]*Node{}
 	for _, c := range n.children {
 		for _, name := range c.record.After {
@@ -63,11 +61,7 @@ func (n *Node) resetSuccessors(names []string, force bool) {
 	for ; len(names) > 0; names = names[1:] {
 		for _, c := range successors[names[0]] {
 			names = append(names, c.name)
-			if force && c.record.Result == event.Succeeded {
-				c.reset(renewed)
-			} else {
-				c.reset(superseded)
-			}
+			c.reset(superseded)
 		}
 		delete(successors, names[0])
 	}
@@ -85,51 +79,55 @@ func (n *Node) clearResult() {
 func (n *Node) Renew() {
 	n.journal.lock.Lock()
 	defer n.journal.lock.Unlock()
-	kept := n.record
-	for _, c := range n.children {
-		c.reset(renewed)
-	}
+	n.resetBelow(renewed)
 	n.forgetWork(renewed)
-	n.record.Rerun = kept.Rerun || kept.Result != ""
-	n.touch()
 }
 
-// RollBack takes back what the steps below n did in a transaction that has been rolled back.
-func (n *Node) RollBack() {
+// StartOver readies the steps below n for a new transaction.
+func (n *Node) StartOver() {
 	n.journal.lock.Lock()
 	defer n.journal.lock.Unlock()
-	n.walk(func(d *Node) {
-		if d != n {
-			d.takeBackAssignments()
-			d.touch()
-		}
-	})
+	n.resetBelow(rolledBack)
+}
+
+func (n *Node) resetBelow(why reason) {
+	for _, c := range n.children {
+		c.reset(why)
+	}
 }
 
 func (n *Node) reset(why reason) {
-	n.walk(func(d *Node) {
-		d.forgetWork(why)
-		d.clearResult()
-		d.takeBackAssignments()
-		d.record.Rerun = false
-	})
+	r := &n.record
+	if r.mayHaveCommitted() && (why == rolledBack || why == superseded && r.Result != event.Succeeded) {
+		// Its steps stay as they are until it has asked its database.
+		n.suspendBelow()
+	} else {
+		n.forgetWork(why)
+		n.resetBelow(why)
+	}
+	n.clearResult()
+	n.takeBackAssignments()
+	r.Rerun = false
+}
+
+// mayHaveCommitted holds for a transaction from the moment at which it is about to commit.
+func (r *Record) mayHaveCommitted() bool {
+	return r.Kept || r.Seal != nil && (r.Unit || r.Seal.Committed)
 }
 
 func (n *Node) forgetWork(why reason) {
 	r := &n.record
-	// Only a transaction keeps its seal once it has finished.
-	committed := r.Seal != nil && r.Seal.Committed && r.Result != ""
-	switch {
-	case why == renewed:
+	switch why {
+	case renewed:
 		*r = Record{
 			Hash: r.Hash, After: r.After, File: r.File, Attempt: r.Attempt, Generation: r.Generation + 1, Result: r.Result,
-			AlwaysRun: r.AlwaysRun, Effects: r.Effects, Files: unplaced(r), Ledgers: r.Ledgers,
+			AlwaysRun: r.AlwaysRun, Rerun: r.Rerun, Effects: r.Effects, Suspended: r.Suspended, Files: unplaced(r), Ledgers: r.Ledgers,
 		}
-	case why == superseded && committed:
-		r.Generation, r.Seal, r.Initial, r.Kept = r.Generation+1, nil, nil, false
-	case why == superseded:
-		r.Initial = nil
-	case !committed && !r.Unit:
+	case superseded:
+		if r.Initial = nil; r.mayHaveCommitted() {
+			r.Seal, r.Kept = nil, false
+		}
+	case rolledBack:
 		r.Seal = nil
 	}
 	r.Started = false
@@ -142,6 +140,13 @@ func (n *Node) Replays() bool {
 	n.journal.lock.RLock()
 	defer n.journal.lock.RUnlock()
 	return n.record.Result == event.Succeeded && n.replays(n, true)
+}
+
+// HoldsReplays is Replays for a transaction that has committed, but was not marked as finished.
+func (n *Node) HoldsReplays() bool {
+	n.journal.lock.RLock()
+	defer n.journal.lock.RUnlock()
+	return n.replays(n, true)
 }
 
 func (n *Node) replays(top *Node, alwaysCounts bool) bool {
@@ -161,40 +166,4 @@ func (n *Node) replays(top *Node, alwaysCounts bool) bool {
 		}
 	}
 	return false
-}
-
-// Edited returns the paths of the finished steps whose hashes are no longer what they were.
-// A step that is also to run again, as in another iteration, may be edited. The file given
-// to hashOf is "" for the package that was started.
-func (j *Journal) Edited(hashOf func(file, path string) string) []string {
-	j.lock.RLock()
-	defer j.lock.RUnlock()
-	type place struct{ file, path string }
-	open, edited := map[place]bool{}, map[place]string{}
-	var visit func(n *Node, at place, shown string)
-	visit = func(n *Node, at place, shown string) {
-		switch {
-		case n.name == calledName:
-			at = place{file: n.record.File}
-		case !n.isIteration():
-			at.path, shown = strings.TrimPrefix(at.path+"/"+n.name, "/"), strings.TrimPrefix(shown+"/"+n.name, "/")
-		}
-		switch r := &n.record; {
-		case r.Hash == "":
-		case r.Result == "":
-			open[at] = true
-		case r.Hash != hashOf(at.file, at.path):
-			edited[at] = shown
-		}
-		for _, c := range n.children {
-			visit(c, at, shown)
-		}
-	}
-	visit(j.root, place{}, "")
-	maps.DeleteFunc(edited, func(at place, _ string) bool { return open[at] })
-	// A container is named only if nothing in it is.
-	paths := slices.Compact(slices.Sorted(maps.Values(edited)))
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		return slices.ContainsFunc(paths, func(other string) bool { return strings.HasPrefix(other, path+"/") })
-	})
 }

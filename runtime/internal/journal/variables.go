@@ -170,39 +170,86 @@ func (n *Node) restoreAssignments(assigned []Assignment, by *Node) {
 	j := n.journal
 	for _, a := range assigned {
 		j.order = max(j.order, a.Order)
-		if !a.Value.Secret() {
+		if !a.Value.Secret() && (by == nil || !by.record.Suspended) {
 			j.find(a.Scope).variable(a.Name).add(change{a.Order, types.Typed(a.Value), by})
 		}
 	}
 }
 
-func (n *Node) takeBackAssignments() {
+func (n *Node) undoAssignments() {
 	for _, a := range n.record.Assigned {
-		if n.passing {
-			break
-		}
 		v := n.journal.find(a.Scope).variable(a.Name)
 		if i := v.after(a.Order - 1); i < len(v.history) && v.history[i].by == n {
 			v.history = slices.Delete(v.history, i, v.after(a.Order))
 		}
 	}
-	n.record.Assigned = nil
 }
 
-// AssignedBelow returns what the steps below n have assigned to variables outside it, in order.
-func (n *Node) AssignedBelow() []Assignment {
+func (n *Node) takeBackAssignments() {
+	n.undoAssignments()
+	n.record.Assigned, n.record.Suspended = nil, false
+}
+
+// RollBack takes back the assignments of the steps below n, whose transaction has failed.
+// Where a commit may turn out to have landed, they are only suspended.
+func (n *Node) RollBack() {
 	n.journal.lock.Lock()
 	defer n.journal.lock.Unlock()
-	var assigned []Assignment
+	n.rollBack()
+}
+
+func (n *Node) rollBack() {
+	if n.record.mayHaveCommitted() {
+		n.suspendBelow()
+		return
+	}
+	for _, c := range n.children {
+		c.takeBackAssignments()
+		c.touch()
+		c.rollBack()
+	}
+}
+
+func (n *Node) suspendBelow() {
 	n.walk(func(d *Node) {
-		for _, a := range d.record.Assigned {
-			if a.Scope == n.key || !n.encloses(a.Scope) {
-				assigned = append(assigned, a)
-			}
+		if d != n && len(d.record.Assigned) > 0 {
+			d.undoAssignments()
+			d.record.Suspended = true
+			d.touch()
 		}
 	})
-	slices.SortStableFunc(assigned, func(a, b Assignment) int { return cmp.Compare(a.Order, b.Order) })
-	return assigned
+}
+
+// Reinstate makes the suspended assignments below n again, in their order.
+func (n *Node) Reinstate() {
+	j := n.journal
+	j.lock.Lock()
+	defer j.lock.Unlock()
+	nodes := n.suspended()
+	slices.SortFunc(nodes, func(a, b *Node) int { return cmp.Compare(a.record.Assigned[0].Order, b.record.Assigned[0].Order) })
+	for _, d := range nodes {
+		j.order++
+		r := &d.record
+		r.Assigned, r.Suspended = slices.Clone(r.Assigned), false
+		for i := range r.Assigned {
+			r.Assigned[i].Order = j.order
+		}
+		d.restoreAssignments(r.Assigned, d)
+		d.touch()
+	}
+}
+
+// suspended leaves out a transaction further in that failed, and whose failure was tolerated.
+func (n *Node) suspended() (nodes []*Node) {
+	for _, c := range n.children {
+		if c.record.Suspended && len(c.record.Assigned) > 0 {
+			nodes = append(nodes, c)
+		}
+		if !c.record.Unit {
+			nodes = append(nodes, c.suspended()...)
+		}
+	}
+	return nodes
 }
 
 // encloses reports whether the scope of an assignment made below n is n or lies within it.

@@ -65,7 +65,11 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transfo
 	if d.target, err = flow.Target(p.Connection, d); err != nil {
 		return nil, err
 	}
-	if d.ledger, err = replay.NewLedger("table "+p.Table, d.target.Committed()); err != nil {
+	committed := d.target.Committed()
+	if p.replaces() && !d.target.FeedsBack() {
+		committed = nil // replacing again repeats no row
+	}
+	if d.ledger, err = replay.NewLedger("table "+p.Table, committed); err != nil {
 		return nil, err
 	}
 	if err := d.createTable(); err != nil {
