@@ -60,8 +60,10 @@ func (f *frame) needsOf(uses []use) ([]turns.Need, error) {
 			needs = append(needs, tx.need())
 			continue
 		}
-		own := c.needs(u.writes)
-		if onDatabase(f.enclosing, c) != nil && c.database.SingleWriter() && (u.component == nil || !u.writes) {
+		// What a task's SQL does is not known, so it queues as a writer.
+		isTask := u.component == nil
+		own := c.needs(u.writes || isTask)
+		if onDatabase(f.enclosing, c) != nil && c.database.SingleWriter() && (isTask || !u.writes) {
 			// It may only read, which the database allows; if it writes, lockPatience ends the wait.
 			own = own[:len(own)-1]
 		}
