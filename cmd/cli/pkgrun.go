@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/alecthomas/kong"
 
 	"pkgflow/cmd/internal/console"
-	"pkgflow/cmd/internal/params"
 	"pkgflow/compiler"
 	"pkgflow/compiler/ir"
 	"pkgflow/lang/diag"
@@ -44,10 +42,12 @@ func Pkgrun(registry *plugin.Registry, args []string) int {
 
 type runCommand struct {
 	File      string   `arg:"" help:"The package's .pkg file."`
-	Set       []string `sep:"none" placeholder:"NAME=VALUE" help:"Give a parameter its value, in place of PKG_PARAM_<NAME> or its default. May be repeated."`
+	Set       []string `sep:"none" placeholder:"NAME=VALUE" help:"Give a parameter its value, in place of PKG_PARAM_<NAME>, --config or its default. May be repeated."`
+	Config    []string `sep:"none" placeholder:"FILE.toml" help:"Take parameters and log targets from a TOML file. May be repeated; a later file wins."`
+	Validate  bool     `xor:"validate" help:"Check parameters, connections, files and tables, show where each value came from, and run nothing."`
 	Resume    bool     `xor:"start" help:"Continue the package's last unfinished run with the same parameters, or start afresh if there is none."`
 	Restart   bool     `xor:"start" help:"Start afresh, whatever the package's checkpoint property says."`
-	ResumeRun string   `xor:"start" placeholder:"ID" help:"Continue this run, with the parameters that it had but for those given now."`
+	ResumeRun string   `xor:"start,validate" placeholder:"ID" help:"Continue this run, with the parameters that it had but for those given now."`
 	Force     bool     `help:"Resume although a finished step was edited, or a commit is in doubt."`
 	stateFlag
 	LogFormat string      `enum:"text,json" default:"text" help:"How to write the log to stderr: text, or json for one object a line."`
@@ -80,25 +80,22 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 	if pkg == nil {
 		return code
 	}
-	values, mistakes := params.Resolve(pkg, c.Set, os.LookupEnv)
-	if c.ResumeRun != "" {
-		// The run has the values that it was started with.
-		mistakes = slices.DeleteFunc(mistakes, func(err error) bool { return errors.Is(err, params.ErrNoValue) })
-	}
-	if len(mistakes) > 0 {
-		log.Refuse("parameter", mistakes...)
-		return runUsage
-	}
 	file, err := filepath.Abs(c.File)
 	if err != nil {
 		log.Refuse("not-found", err)
 		return runNotFound
 	}
+	in, ok := c.gather(ctx, registry, log, pkg, filepath.Dir(file))
+	if !ok {
+		return runUsage
+	}
 
-	result, err := run.Run(ctx, pkg, run.Options{
+	options := run.Options{
 		Registry:    registry,
 		File:        file,
-		Parameters:  values,
+		Parameters:  in.values(),
+		Configure:   in.config.Configure,
+		Logs:        in.logs,
 		Subscribers: []event.Subscriber{log.Hear},
 		Load:        packages.load,
 		BatchRows:   batchRows,
@@ -107,7 +104,11 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		Restart:     c.Restart,
 		ResumeRun:   c.ResumeRun,
 		Force:       c.Force,
-	})
+	}
+	if c.Validate {
+		return c.validate(ctx, log, pkg, options, in)
+	}
+	result, err := run.Run(ctx, pkg, options)
 	switch _, misused := errors.AsType[run.UsageError](err); {
 	case misused:
 		log.Refuse("start", err)

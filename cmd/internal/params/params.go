@@ -1,121 +1,121 @@
-// Package params finds the values of a package's parameters on the command line and in
-// the environment.
+// Package params finds the values of a package's parameters on the command line, in the
+// environment and in a configuration, and reads them as their types.
 package params
 
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
+	"os"
 	"slices"
 	"strings"
 
 	"pkgflow/compiler/ir"
-	"pkgflow/compiler/types"
 	"pkgflow/lang/diag"
-	"pkgflow/runtime/convert"
+	"pkgflow/runtime/run"
 )
 
 // ErrNoValue is the mistake of leaving out a required parameter.
 var ErrNoValue = errors.New("has no value")
 
-// given is a parameter's text, and where it came from.
-type given struct{ text, origin string }
+// Fallback gives values to some of the wanted parameters, or returns its mistakes.
+type Fallback func(pkg *ir.Package, wanted []string) (map[string]run.Setting, []error)
 
-// Resolve returns the values that the `name=value` settings or the environment give, or
-// every mistake. No mistake repeats text that could be a secret.
-func Resolve(pkg *ir.Package, settings []string, lookupEnv func(string) (string, bool)) (map[string]types.Value, []error) {
-	var declared []*ir.Variable
-	var names []string
-	texts := map[string]given{}
-	for _, v := range pkg.Root.Variables {
-		if v.Role != ir.Param {
-			continue
-		}
-		declared, names = append(declared, v), append(names, v.Name)
-		if text, ok := lookupEnv(envName(v.Name)); ok {
-			texts[v.Name] = given{text, envName(v.Name)}
-		}
-	}
-
+// Resolve returns the values that the `name=value` flags, else the environment, else the fallback
+// give, or every mistake. No mistake repeats text that could be a secret.
+func Resolve(pkg *ir.Package, flags []string, fallback Fallback) (map[string]run.Setting, []error) {
+	names := Names(pkg)
 	var mistakes []error
-	for i, setting := range settings {
-		name, text, ok := strings.Cut(setting, "=")
+	flagged := map[string]string{}
+	for i, flag := range flags {
+		name, text, ok := strings.Cut(flag, "=")
 		switch {
 		case !ok:
 			mistakes = append(mistakes, fmt.Errorf("--set number %d has no =; write --set name=value", i+1))
 		case !slices.Contains(names, name):
-			mistakes = append(mistakes, unknown(pkg.Name, name, names))
+			mistakes = append(mistakes, Unknown(pkg, name))
 		default:
-			texts[name] = given{text, "--set " + name}
+			flagged[name] = text
 		}
 	}
 
-	values := map[string]types.Value{}
-	for _, v := range declared {
+	texts := map[string]given{}
+	var wanted []string
+	for _, v := range declared(pkg) {
+		if text, ok := flagged[v.Name]; ok {
+			texts[v.Name] = given{text: text, origin: "--set " + v.Name}
+		} else if g, ok := fromEnvironment(v, names); ok {
+			texts[v.Name] = g
+		} else {
+			wanted = append(wanted, v.Name)
+		}
+	}
+	settings, more := fallback(pkg, wanted)
+	mistakes = append(mistakes, more...)
+	for _, v := range declared(pkg) {
 		if g, ok := texts[v.Name]; ok {
-			value, err := parse(g.text, v.Type)
+			value, err := Parse(g.text, v.Type, ".")
+			if g.err != nil {
+				err = g.err
+			}
 			if err != nil {
 				mistakes = append(mistakes, fmt.Errorf("%s: %w", g.origin, err))
 			}
-			values[v.Name] = value
-		} else if v.Value == nil && !v.Type.Nullable {
-			mistakes = append(mistakes, fmt.Errorf("the parameter %s (%s) %w; give one with --set %[1]s=… or %[4]s",
+			settings[v.Name] = run.Setting{Value: value, Origin: g.origin}
+		} else if _, ok := settings[v.Name]; !ok && v.Value == nil && !v.Type.Nullable {
+			mistakes = append(mistakes, fmt.Errorf("the parameter %s (%s) %w; give one with --set %[1]s=… or %[4]s, or in a --config file",
 				v.Name, v.Type, ErrNoValue, envName(v.Name)))
 		}
 	}
-	return values, mistakes
+	return settings, mistakes
+}
+
+// given is a parameter's text and where it came from, or why it could not be had.
+type given struct {
+	text, origin string
+	err          error
+}
+
+// fromEnvironment also reads the file that PKG_PARAM_<NAME>_FILE names, for a secret, unless
+// that variable is another parameter's.
+func fromEnvironment(v *ir.Variable, names []string) (given, bool) {
+	direct, indirect := envName(v.Name), envName(v.Name)+"_FILE"
+	text, set := os.LookupEnv(direct)
+	path, filed := os.LookupEnv(indirect)
+	if !filed || !holdsSecret(v.Type) || slices.ContainsFunc(names, func(other string) bool { return envName(other) == indirect }) {
+		return given{text: text, origin: direct}, set
+	}
+	if set {
+		return given{origin: direct, err: fmt.Errorf("%s is set too; unset one of them", indirect)}, true
+	}
+	text, err := ReadSecret(path)
+	return given{text, indirect, err}, true
 }
 
 func envName(parameter string) string { return "PKG_PARAM_" + strings.ToUpper(parameter) }
 
-func unknown(pkg, name string, names []string) error {
-	remedy := "it has none"
-	if near := diag.Nearest(name, names); near != "" {
-		remedy = "did you mean " + near + "?"
+func declared(pkg *ir.Package) []*ir.Variable {
+	return slices.DeleteFunc(slices.Clone(pkg.Root.Variables), func(v *ir.Variable) bool { return v.Role != ir.Param })
+}
+
+// Names returns those of a package's parameters.
+func Names(pkg *ir.Package) (names []string) {
+	for _, v := range declared(pkg) {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
+// Unknown is the mistake of naming a parameter that a package lacks.
+func Unknown(pkg *ir.Package, name string) error {
+	return fmt.Errorf("the package %s has no parameter %q; %s", pkg.Name, name, Suggest(name, Names(pkg)))
+}
+
+// Suggest is the remedy for a name that is none of the names.
+func Suggest(name string, names []string) string {
+	if near := diag.Nearest(name, names); near != "" && name != "" {
+		return "did you mean " + near + "?"
 	} else if len(names) > 0 {
-		remedy = "it has " + strings.Join(names, ", ")
+		return "it has " + strings.Join(names, ", ")
 	}
-	return fmt.Errorf("the package %s has no parameter %q; %s", pkg, name, remedy)
-}
-
-func parse(text string, t types.Type) (types.Value, error) {
-	value, err := convert.Parse(text, t)
-	if err != nil && holdsSecret(t) {
-		err = fmt.Errorf("cannot read the value, which is not shown, as %s; correct it (a list is a JSON array)", t)
-	}
-	if err != nil {
-		return value, err
-	}
-	return value, anchorPaths(&value, t)
-}
-
-func holdsSecret(t types.Type) bool {
-	return t.Secret || t.Elem != nil && holdsSecret(*t.Elem) ||
-		slices.ContainsFunc(t.Fields, func(f types.Column) bool { return holdsSecret(f.Type) })
-}
-
-// anchorPaths starts each relative path in a value at the working directory.
-func anchorPaths(value *types.Value, t types.Type) error {
-	if t.Kind == types.Path && !value.Null {
-		if value.Str == "" { // usually a shell variable that was never set
-			return errors.New("the path is empty; give one, or . for the working directory")
-		}
-		absolute, err := filepath.Abs(value.Str)
-		// `folder + "name"` relies on a separator at the end, which Abs drops.
-		if last := string(filepath.Separator); strings.HasSuffix(filepath.FromSlash(value.Str), last) {
-			absolute = strings.TrimSuffix(absolute, last) + last
-		}
-		value.Str = absolute
-		return err
-	}
-	for i := range value.Items {
-		item := t.Elem
-		if t.Kind == types.Record {
-			item = &t.Fields[i].Type
-		}
-		if err := anchorPaths(&value.Items[i], *item); err != nil {
-			return err
-		}
-	}
-	return nil
+	return "it has none"
 }

@@ -11,6 +11,7 @@ import (
 func (*assignProperties) Inert() {}
 func (*logProperties) Inert()    {}
 func (*failProperties) Inert()   {}
+func (*discard) Inert()          {}
 
 // Validate looks for the program.
 func (p *execProperties) Validate(v plugin.Validation) error {
