@@ -6,12 +6,17 @@ import (
 
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/delimited"
+	"pkgflow/stdlib/internal/filetasks"
 	"pkgflow/stdlib/internal/functions"
+	"pkgflow/stdlib/internal/logs"
+	"pkgflow/stdlib/internal/mail"
 	"pkgflow/stdlib/internal/matching"
 	"pkgflow/stdlib/internal/sqlite"
 	"pkgflow/stdlib/internal/sqlkinds"
 	"pkgflow/stdlib/internal/tasks"
+	"pkgflow/stdlib/internal/transfer"
 	"pkgflow/stdlib/internal/transforms"
+	"pkgflow/stdlib/internal/web"
 )
 
 // Extensions returns them, for plugin.NewRegistry.
@@ -20,9 +25,14 @@ func Extensions() []plugin.Extension {
 		transforms.Extensions(),
 		matching.Extensions(),
 		tasks.Extensions(),
+		filetasks.Extensions(),
+		logs.Extensions(),
 		delimited.Extensions(),
 		functions.Extensions(),
 		sqlite.Extensions(),
 		sqlkinds.Extensions(),
+		web.Extensions(),
+		mail.Extensions(),
+		transfer.Extensions(),
 	)
 }

@@ -3,7 +3,8 @@ package mask
 
 import (
 	"cmp"
-	"maps"
+	"encoding/json"
+	"html"
 	"net/url"
 	"regexp"
 	"slices"
@@ -17,33 +18,32 @@ const hidden = "***"
 // Secrets is the secrets that a run has met. Its zero value is ready, and it is safe for
 // concurrent use.
 type Secrets struct {
-	lock     sync.Mutex
-	forms    map[string]bool
-	replacer *strings.Replacer
+	lock  sync.RWMutex
+	known map[string]bool
+	forms []string
 }
 
 // Add remembers a secret, with the forms in which a driver or a program may repeat it.
 func (s *Secrets) Add(secret string) {
-	s.AddPasswords(secret)
+	// A line such as the brace of a JSON key file gives nothing away, and is in many messages.
+	const shortestLine = 4
 	s.add(secret)
+	s.AddPasswords(secret)
+	s.add(strings.TrimSpace(secret))
 	// Output is logged a line at a time.
 	for line := range strings.Lines(secret) {
-		s.add(strings.TrimSpace(line))
+		if line = strings.TrimSpace(line); len(line) >= shortestLine {
+			s.add(line)
+		}
 	}
-}
-
-var passwordPatterns = []*regexp.Regexp{
-	regexp.MustCompile(`(?i)\b(?:password|pwd|secret)\s*=\s*(?:"((?:[^"]|"")*)"|'((?:[^'\\]|\\.|'')*)'|\{((?:[^}]|\}\})*)\}|([^;]*);|([^;\s&]+))`),
-	regexp.MustCompile(`^(?:\w+://)?[^:/@\s=]*:([^/].*|)@`),
 }
 
 // AddPasswords remembers the passwords inside a connection string or a URL.
 func (s *Secrets) AddPasswords(text string) {
-	for _, pattern := range passwordPatterns {
-		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-			password := strings.Join(match[1:], "")
-			s.add(password)
-			if decoded, err := url.PathUnescape(password); err == nil {
+	for _, password := range passwordsIn(text) {
+		s.add(password)
+		for _, unescape := range []func(string) (string, error){url.PathUnescape, url.QueryUnescape} {
+			if decoded, err := unescape(password); err == nil {
 				s.add(decoded)
 			}
 		}
@@ -53,35 +53,73 @@ func (s *Secrets) AddPasswords(text string) {
 func (s *Secrets) add(secret string) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	if strings.TrimSpace(secret) == "" || s.forms[secret] {
+	if strings.TrimSpace(secret) == "" || s.known[secret] {
 		return
 	}
-	if s.forms == nil {
-		s.forms = map[string]bool{}
+	if s.known == nil {
+		s.known = map[string]bool{}
 	}
-	quoted := strconv.Quote(secret)
-	for _, form := range []string{
-		secret, quoted[1 : len(quoted)-1], url.QueryEscape(secret), url.PathEscape(secret), strings.ReplaceAll(secret, "'", "''"),
-	} {
-		s.forms[form] = true
-	}
-	s.replacer = nil
+	s.known[secret] = true
+	s.forms = append(s.forms, formsOf(secret)...)
 }
 
-// Hide returns text with every secret replaced.
+func formsOf(secret string) []string {
+	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	encoded, _ := json.Marshal(secret) // a string always can be
+	forms := []string{
+		secret, inner(strconv.Quote(secret)), inner(strconv.QuoteToASCII(secret)), inner(string(encoded)), html.EscapeString(secret),
+		url.QueryEscape(secret), url.PathEscape(secret), url.User(secret).String(),
+		strings.ReplaceAll(secret, "'", "''"), strings.ReplaceAll(secret, `"`, `""`),
+		strings.ReplaceAll(strings.ReplaceAll(secret, `\`, `\\`), "'", `\'`),
+	}
+	slices.Sort(forms)
+	return slices.Compact(forms)
+}
+
+// urlPassword is hidden even if it was never declared as a secret.
+var urlPassword = regexp.MustCompile(`\w://[^:/@\s]*:([^/\s"'?#]+)@`)
+
+type span struct{ start, end int }
+
+// Hide returns text with every secret replaced. Secrets that overlap are replaced as one, so
+// that hiding one does not leave a part of the other.
 func (s *Secrets) Hide(text string) string {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	if len(s.forms) == 0 || text == "" {
+	spans := s.find(text)
+	if len(spans) == 0 {
 		return text
 	}
-	if s.replacer == nil {
-		var pairs []string
-		longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
-		for _, form := range slices.SortedFunc(maps.Keys(s.forms), longestFirst) {
-			pairs = append(pairs, form, hidden)
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var safe strings.Builder
+	done := 0
+	for _, found := range spans {
+		if found.start >= done {
+			safe.WriteString(text[done:found.start] + hidden)
 		}
-		s.replacer = strings.NewReplacer(pairs...)
+		done = max(done, found.end)
 	}
-	return s.replacer.Replace(text)
+	return safe.String() + text[done:]
+}
+
+func (s *Secrets) find(text string) (spans []span) {
+	if text == "" {
+		return nil
+	}
+	if strings.Contains(text, "://") {
+		for _, match := range urlPassword.FindAllStringSubmatchIndex(text, -1) {
+			spans = append(spans, span{match[2], match[3]})
+		}
+	}
+	s.lock.RLock()
+	defer s.lock.RUnlock()
+	for _, form := range s.forms {
+		for from := 0; ; from++ {
+			i := strings.Index(text[from:], form)
+			if i < 0 {
+				break
+			}
+			from += i
+			spans = append(spans, span{from, from + len(form)})
+		}
+	}
+	return spans
 }

@@ -1,0 +1,270 @@
+package filetasks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pkgflow/compiler/spec"
+	"pkgflow/runtime/plugin"
+)
+
+// Transfer holds the properties that copy and move share.
+type Transfer struct {
+	Selection
+	To       *spec.Path `doc:"The new path. What a folder holds joins what is already there."`
+	ToFolder *spec.Path `doc:"The folder to put it in, under its own name."`
+	Replacing
+}
+
+func (t *Transfer) mistakes(known source) []mistake {
+	found := t.Selection.mistakes(known)
+	const remedy = "give to for the new path, or to_folder for a folder to put it in"
+	switch to, toFolder := t.To != nil || known.Given("to"), t.ToFolder != nil || known.Given("to_folder"); {
+	case to && toFolder:
+		found = append(found, mistake{"to_folder", "to and to_folder exclude each other", remedy})
+	case !to && !toFolder:
+		found = append(found, mistake{"", "the task does not say where the files go", remedy})
+	}
+	return found
+}
+
+// target returns the path that stands for Path at the other end.
+func (t *Transfer) target(contentsOnly bool) string {
+	switch {
+	case t.To != nil:
+		return filepath.Clean(string(*t.To))
+	case t.ToFolder == nil:
+		return ""
+	case t.Pattern != nil || contentsOnly:
+		return filepath.Clean(string(*t.ToFolder))
+	}
+	return filepath.Join(string(*t.ToFolder), filepath.Base(string(t.Path)))
+}
+
+func (t *Transfer) validate(v plugin.Validation, contentsOnly bool) error {
+	target := spec.Path(t.target(contentsOnly))
+	v.Makes(plugin.FilesAt(target))
+	if t.Pattern == nil && !isFolder(string(t.Path)) {
+		target = spec.Path(filepath.Dir(string(target)))
+	}
+	return errors.Join(need(v, t.Path), canFill(v, target))
+}
+
+// begin checks all the targets before anything is copied.
+func (t *Transfer) begin(c plugin.TaskContext, items []item, target string) (*plan, error) {
+	folder, single := target, len(items) == 1 && items[0].name == "." && !items[0].folder
+	if single {
+		folder = filepath.Dir(target)
+	}
+	if t.overlaps(items, target, single) {
+		return nil, plugin.Errorf(codeFile, "%s cannot go to %s, which is the same place or inside it; choose another", c.Show(t.Path), show(c, target))
+	}
+	p, err := newPlan(c, folder, t.Replacing)
+	if err != nil {
+		return nil, err
+	}
+	sources := make(map[string]bool, len(items))
+	for _, it := range items {
+		sources[it.path] = true
+	}
+	for _, it := range items {
+		switch to := filepath.Join(target, it.name); {
+		case it.folder:
+			err = p.makeFolder(to)
+		case sources[to]:
+			err = plugin.Errorf(codeFile, "%s would replace %s, which this task also takes; choose another folder", show(c, it.path), show(c, to))
+		default:
+			err = p.vacant(to)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// overlaps lets files that match a pattern go to a folder below, such as inbox/done, unless
+// some of them are in there.
+func (t *Transfer) overlaps(items []item, target string, single bool) bool {
+	from := string(t.Path)
+	if single || t.Pattern == nil {
+		return holds(from, target)
+	}
+	if !holds(from, target) {
+		return false
+	}
+	for _, it := range items {
+		if holds(target, filepath.Dir(it.path)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *plan) copyFile(from, to string) error {
+	return readFile(p.task, from, func(file *os.File, info fs.FileInfo) error {
+		return p.write(to, info.Mode(), info.ModTime(), func(w io.Writer) error {
+			_, err := pour(p.task, w, file)
+			return err
+		})
+	})
+}
+
+type copyProperties struct{ Transfer }
+
+func (t *copyProperties) Validate(v plugin.Validation) error { return t.validate(v, false) }
+
+func (t *copyProperties) run(c plugin.TaskContext) error {
+	items, err := t.list(c)
+	if err != nil {
+		return err
+	}
+	target := t.target(false)
+	p, err := t.begin(c, items, target)
+	for _, it := range items {
+		if err == nil && !it.folder {
+			err = p.copyFile(it.path, filepath.Join(target, it.name))
+		}
+	}
+	return err
+}
+
+type moveProperties struct {
+	Transfer
+	ContentsOnly bool `default:"false" doc:"Moves what the folder holds, and leaves the folder."`
+}
+
+func (t *moveProperties) Validate(v plugin.Validation) error { return t.validate(v, t.ContentsOnly) }
+
+func (t *moveProperties) run(c plugin.TaskContext) error {
+	items, err := t.listToRemove(c, "move", t.ContentsOnly)
+	if err != nil || len(items) == 0 {
+		return err
+	}
+	target := t.target(t.ContentsOnly)
+	p, err := t.begin(c, items, target)
+	if err != nil {
+		return err
+	}
+	var left []item
+	renames := map[string]bool{} // by the folder that a file is in
+	for _, it := range items {
+		if it.folder {
+			left = append(left, it)
+			continue
+		}
+		folder, to := filepath.Dir(it.path), filepath.Join(target, it.name)
+		if _, tried := renames[folder]; !tried {
+			if renames[folder], err = p.canRenameFrom(folder); err != nil {
+				return err
+			}
+		}
+		if renames[folder] {
+			p.rename(it.path, to)
+			err = context.Cause(c)
+		} else {
+			left, err = append(left, it), p.copyAcross(it.path, to)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	p.remove(left, t.ContentsOnly)
+	return nil
+}
+
+// canRenameFrom tries it with an empty file: nothing else tells, on every system, whether two
+// folders are on one disk.
+func (p *plan) canRenameFrom(folder string) (bool, error) {
+	to, err := p.scratchName()
+	if err != nil {
+		return false, err
+	}
+	probe, err := os.CreateTemp(folder, ".*.pkgtmp")
+	if err != nil {
+		// A full disk must not keep files from being moved off it.
+		if errors.Is(err, fs.ErrPermission) {
+			return false, p.cannotWrite(folder, err)
+		}
+		return false, nil
+	}
+	_ = probe.Close() // nothing was written
+	if os.Rename(probe.Name(), to) != nil {
+		return false, os.Remove(probe.Name())
+	}
+	return true, os.Remove(to)
+}
+
+// copyAcross keeps a link a link, as a rename would.
+func (p *plan) copyAcross(from, to string) error {
+	if !isLink(from) {
+		return p.copyFile(from, to)
+	}
+	points, err := os.Readlink(from)
+	if err != nil {
+		return err
+	}
+	name, err := p.scratchName()
+	if err != nil {
+		return err
+	}
+	if err := os.Symlink(points, name); err != nil {
+		return p.cannotWrite(to, err)
+	}
+	p.rename(name, to)
+	return nil
+}
+
+type renameProperties struct {
+	Path spec.Path `doc:"The file or the folder."`
+	Name string    `doc:"The new name, without a folder."`
+	Replacing
+}
+
+func (t *renameProperties) mistakes(known source) []mistake {
+	if known.Known("name") && (!filepath.IsLocal(t.Name) || t.Name == "." || strings.ContainsAny(t.Name, "/\\\x00")) {
+		return []mistake{{"name", fmt.Sprintf("%q is not the name of a file", t.Name), "give a name without a folder, or use a move task"}}
+	}
+	return nil
+}
+
+func (t *renameProperties) target() string {
+	return filepath.Join(filepath.Dir(filepath.Clean(string(t.Path))), t.Name)
+}
+
+func (t *renameProperties) Validate(v plugin.Validation) error {
+	v.Makes(plugin.FilesAt(spec.Path(t.target())))
+	return need(v, t.Path)
+}
+
+func (t *renameProperties) run(c plugin.TaskContext) error {
+	from, to := filepath.Clean(string(t.Path)), t.target()
+	info, err := os.Lstat(from)
+	if err != nil || from == to {
+		return err
+	}
+	if info.IsDir() {
+		if err := (&Selection{Path: t.Path}).guard(c, "rename"); err != nil {
+			return err
+		}
+	}
+	p, err := newPlan(c, filepath.Dir(to), t.Replacing)
+	if err != nil {
+		return err
+	}
+	switch there, lookErr := os.Lstat(to); {
+	case lookErr != nil, strings.EqualFold(from, to) && os.SameFile(info, there):
+	case info.IsDir() || there.IsDir():
+		return plugin.Errorf(codeExists, "%s already exists, and only a file can replace a file; use a move task to join two folders", show(c, to))
+	default:
+		err = p.vacant(to)
+	}
+	p.rename(from, to)
+	return err
+}
