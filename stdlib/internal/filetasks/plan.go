@@ -26,6 +26,8 @@ type plan struct {
 	*plugin.FileChanges
 	Replacing
 	task plugin.TaskContext
+	// copied has how each file looked when it was copied.
+	copied map[string]fs.FileInfo
 }
 
 // newPlan starts a plan for a folder. Its scratch folder is on the same disk, and leaves no
@@ -36,7 +38,7 @@ func newPlan(c plugin.TaskContext, folder string, r Replacing) (*plan, error) {
 		return nil, inTheWay(c, there)
 	}
 	changes, err := c.ChangeFiles(spec.Path(there))
-	return &plan{changes, r, c}, err
+	return &plan{changes, r, c, map[string]fs.FileInfo{}}, err
 }
 
 func inTheWay(c plugin.Context, file string) error {
@@ -139,7 +141,11 @@ func readFile(c plugin.Context, path string, read func(*os.File, fs.FileInfo) er
 	if err := read(file, before); err != nil {
 		return err
 	}
-	after, err := file.Stat()
+	return unchanged(c, path, before)
+}
+
+func unchanged(c plugin.Context, path string, before fs.FileInfo) error {
+	after, err := os.Stat(path)
 	if err == nil && (after.Size() != before.Size() || !after.ModTime().Equal(before.ModTime())) {
 		return plugin.Errorf(codeFile, "%s changed while it was read; wait for it with a wait_file task", show(c, path))
 	}

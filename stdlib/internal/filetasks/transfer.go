@@ -109,6 +109,7 @@ func (t *Transfer) overlaps(items []item, target string, single bool) bool {
 
 func (p *plan) copyFile(from, to string) error {
 	return readFile(p.task, from, func(file *os.File, info fs.FileInfo) error {
+		p.copied[from] = info
 		return p.write(to, info.Mode(), info.ModTime(), func(w io.Writer) error {
 			_, err := pour(p.task, w, file)
 			return err
@@ -172,6 +173,12 @@ func (t *moveProperties) run(c plugin.TaskContext) error {
 			left, err = append(left, it), p.copyAcross(it.path, to)
 		}
 		if err != nil {
+			return err
+		}
+	}
+	// What was added to a file while the others were copied would be lost with it.
+	for path, before := range p.copied {
+		if err := unchanged(c, path, before); err != nil {
 			return err
 		}
 	}
