@@ -18,6 +18,8 @@ type heard struct {
 	source, message, code string
 	succeeded             bool
 	variable              *journal.Variable
+	// then holds the variables as they were at the event, for a handler that was put off.
+	then map[*journal.Variable]types.Value
 }
 
 func (h *heard) value(name string) types.Value {
@@ -89,7 +91,7 @@ func (f *frame) visit(ctx context.Context, at, scope *frame, h heard) (goesOn bo
 		if !h.isFor(step, scope) || slices.Contains(f.hearing, step) {
 			continue
 		}
-		handler := f.handlerFrame(scope, step, &h)
+		handler := f.handlerFrame(scope, step, h)
 		// A bad option is reported as the handler runs.
 		if bad := handler.readOptions(); bad == nil && !handler.options.Enabled {
 			continue
@@ -98,7 +100,7 @@ func (f *frame) visit(ctx context.Context, at, scope *frame, h heard) (goesOn bo
 			continue
 		}
 		goesOn = goesOn && handler.options.Propagate
-		if tx := handler.blocker(); tx != nil && tx.postpone(func() { _ = handler.handle(context.WithoutCancel(ctx), false) }) {
+		if handler.putOff(ctx) {
 			continue
 		}
 		if err := handler.handle(ctx, h.event == ir.OnStart); err != nil {
@@ -108,9 +110,9 @@ func (f *frame) visit(ctx context.Context, at, scope *frame, h heard) (goesOn bo
 	return goesOn, nil
 }
 
-func (f *frame) handlerFrame(scope *frame, step *ir.Step, h *heard) *frame {
+func (f *frame) handlerFrame(scope *frame, step *ir.Step, h heard) *frame {
 	handler := scope.below(step, scope.node.Handler(step.Name))
-	handler.heard, handler.hearing = h, append(slices.Clip(f.hearing), step)
+	handler.heard, handler.hearing = &h, append(slices.Clip(f.hearing), step)
 	handler.joined, handler.enclosing, handler.iterations = nil, f.enclosing, f.iterations
 	// Whatever waits for the step that raised the event waits for the handler too.
 	handler.owner = &turns.Owner{Parent: f.owner, Name: handler.path()}
@@ -128,30 +130,4 @@ func (f *frame) handle(ctx context.Context, failsStep bool) error {
 		f.warn(ctx, codeHandler, fmt.Sprintf("the handler failed: %v", err))
 	}
 	return nil
-}
-
-// blocker returns the outermost open transaction whose database the handler may need.
-func (f *frame) blocker() *transaction {
-	for _, tx := range f.enclosing {
-		needed := false
-		f.step.Walk(func(step *ir.Step) { needed = needed || f.mayUse(step, tx) })
-		if needed && tx.isOpen() {
-			return tx
-		}
-	}
-	return nil
-}
-
-func (f *frame) mayUse(step *ir.Step, tx *transaction) bool {
-	// What a called package or a connection of the handler's own leads to is not known yet.
-	if step.Task != nil && f.calls(step.Task) {
-		return true
-	}
-	for _, use := range f.usesOf(step) {
-		c, err := f.connection(use.ref)
-		if err != nil || c.database != nil && c.database.Identity() == tx.database.Identity() {
-			return true
-		}
-	}
-	return false
 }

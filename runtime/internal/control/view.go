@@ -80,6 +80,11 @@ func (v *view) Value(e *ir.Expr) (types.Value, error) {
 		if err != nil {
 			return types.Value{}, err
 		}
+		if h := v.frame.heard; h != nil {
+			if value, ok := h.then[variable]; ok {
+				return value, nil
+			}
+		}
 		return variable.At(v.moment).Value, nil
 	case ir.Outcome:
 		return v.outcome(e.Ref.Scope, e.Name, e.Type)

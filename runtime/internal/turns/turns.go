@@ -35,13 +35,14 @@ type Need struct {
 type claim struct {
 	owner *Owner
 	needs []Need
+	// granted is closed once the claim is held.
+	granted chan struct{}
 }
 
 // Queue hands out turns. Its zero value is ready.
 type Queue struct {
 	lock          sync.Mutex
 	held, waiting []*claim
-	changed       chan struct{}
 }
 
 // Deadlock is a wait that could never end.
@@ -65,45 +66,61 @@ func (q *Queue) Take(ctx context.Context, owner *Owner, needs []Need) (release f
 	if len(needs) == 0 {
 		return func() {}, nil
 	}
-	c := &claim{owner, needs}
+	c := &claim{owner: owner, needs: needs, granted: make(chan struct{})}
+	release = sync.OnceFunc(func() { q.withdraw(c) })
+	held, err := q.enter(c)
+	switch {
+	case err != nil:
+		return nil, err
+	case held:
+		return release, nil
+	}
+	select {
+	case <-c.granted:
+		return release, nil
+	case <-ctx.Done():
+		release()
+		return nil, context.Cause(ctx)
+	}
+}
+
+// enter grants a claim or queues it. Only a new waiter can close a ring: a step takes its
+// turn before anything below it starts, so nothing waits below a new holder.
+func (q *Queue) enter(c *claim) (held bool, err error) {
 	q.lock.Lock()
 	defer q.lock.Unlock()
+	if q.grant(c) {
+		return true, nil
+	}
 	q.waiting = append(q.waiting, c)
-	defer func() { q.waiting = without(q.waiting, c) }()
-	for slices.ContainsFunc(q.held, func(h *claim) bool { return c.clash(h) != nil }) {
-		if deadlock := q.deadlock(c, c, map[*claim]bool{}); deadlock != nil {
-			return nil, deadlock
-		}
-		if err := q.wait(ctx); err != nil {
-			return nil, err
-		}
+	if deadlock := q.deadlock(c, c, map[*claim]bool{}); deadlock != nil {
+		q.waiting = without(q.waiting, c)
+		return false, deadlock
+	}
+	return false, nil
+}
+
+func (q *Queue) grant(c *claim) bool {
+	if slices.ContainsFunc(q.held, func(h *claim) bool { return c.clash(h) != nil }) {
+		return false
 	}
 	q.held = append(q.held, c)
-	return sync.OnceFunc(func() { q.release(c) }), nil
+	close(c.granted)
+	return true
 }
 
-func (q *Queue) wait(ctx context.Context) error {
-	if q.changed == nil {
-		q.changed = make(chan struct{})
-	}
-	changed := q.changed
-	q.lock.Unlock()
-	defer q.lock.Lock()
-	select {
-	case <-changed:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-func (q *Queue) release(c *claim) {
+// withdraw ends a claim, held or waiting, and hands on what it held to those that came first.
+func (q *Queue) withdraw(c *claim) {
 	q.lock.Lock()
 	defer q.lock.Unlock()
-	if q.held = without(q.held, c); q.changed != nil {
-		close(q.changed)
-		q.changed = nil
+	q.held = without(q.held, c)
+	stillWaiting := q.waiting[:0]
+	for _, w := range q.waiting {
+		if w != c && !q.grant(w) {
+			stillWaiting = append(stillWaiting, w)
+		}
 	}
+	q.waiting = stillWaiting
 }
 
 func without(claims []*claim, c *claim) []*claim {

@@ -150,3 +150,16 @@ func TestTurnsExcludeEachOther(t *testing.T) {
 		t.Fatalf("got %v, want %d each", counts, each)
 	}
 }
+
+func TestWaitersAreServedInOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var q Queue
+		var line []*request
+		for range 50 {
+			line = append(line, ask(t.Context(), &q, &Owner{}, exclusive("a")))
+		}
+		for _, r := range line {
+			r.expect(t, "granted").release()
+		}
+	})
+}
