@@ -42,6 +42,8 @@ type Error struct {
 	// Row is the row of a Loader that the database blames, counted from 1 over all that it has
 	// been sent, or else 0.
 	Row int64
+	// Column is the one that the database blames, if it names one.
+	Column string
 }
 
 func (e *Error) Error() string { return e.Message }
