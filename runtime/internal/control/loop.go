@@ -104,5 +104,7 @@ func (f *frame) list(ctx context.Context) ([]types.Value, error) {
 
 // hasBegun reports whether anything below a node has finished, or may have committed rows.
 func hasBegun(node *journal.Node) bool {
-	return len(node.Select(func(r *journal.Record) bool { return r.Result == event.Succeeded || len(r.Ledgers) > 0 })) > 0
+	return len(node.Select(func(r *journal.Record) bool {
+			return r.Result == event.Succeeded || r.Committed != "" || r.Seal != nil
+		})) > 0
 }

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -27,7 +28,8 @@ func (j *Journal) Edited(hashOf func(file, path string) string) []string {
 		case r.Result == "", inUnit:
 			open[at] = true
 		case r.Hash != hashOf(at.file, at.path):
-			edited[at] = shown
+			// Of the calls to one package, the first by name speaks for all.
+			edited[at] = min(shown, cmp.Or(edited[at], shown))
 		}
 		for _, c := range n.children {
 			visit(c, at, shown, inUnit || n.record.Unit && n.record.Result == "")
