@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"pkgflow/compiler/spec"
@@ -38,7 +38,7 @@ func (d *download) Validate(v plugin.Validation) error {
 	return errors.Join(checkPaths(d.Path), checkPattern(d.Pattern))
 }
 
-func (d *download) run(c plugin.Context, s session) (err error) {
+func (d *download) run(c plugin.TaskContext, s session) (err error) {
 	sources := []string{d.Path}
 	if d.Pattern != nil {
 		if sources, err = s.matching(d.Path, *d.Pattern, file); err != nil {
@@ -49,13 +49,26 @@ func (d *download) run(c plugin.Context, s session) (err error) {
 	if err != nil {
 		return err
 	}
+	if d.ToFolder != nil { // so that a later step can list it, even if nothing came
+		if err := os.MkdirAll(string(*d.ToFolder), 0o777); err != nil {
+			return err
+		}
+	}
+	// A plan's files go when the step or its transaction fails, so a move does without one:
+	// once an original is deleted, the copy is all there is.
+	var plan *plugin.FileChanges
+	if !d.Move && len(targets) > 0 {
+		if plan, err = c.ChangeFiles(spec.Path(filepath.Dir(targets[0]))); err != nil {
+			return err
+		}
+	}
 	sizes := make([]int64, len(sources))
 	for i, source := range sources {
 		e, err := s.need(source, file)
 		if err != nil {
 			return err
 		}
-		if err := d.copy(c, s, source, e.size, spec.Path(targets[i])); err != nil {
+		if err := d.copy(c, s, plan, source, e.size, targets[i]); err != nil {
 			return err
 		}
 		sizes[i] = e.size
@@ -93,51 +106,48 @@ func (d *download) targets(sources []string) ([]string, error) {
 	return targets, nil
 }
 
-func (d *download) copy(c plugin.Context, s session, source string, size int64, target spec.Path) error {
-	if _, err := os.Lstat(string(target)); err == nil && !d.Overwrite {
-		return s.requireSame(source, size, target, c.Show(target))
+func (d *download) copy(c plugin.Context, s session, plan *plugin.FileChanges, source string, size int64, target string) error {
+	shown := c.Show(spec.Path(target))
+	switch old, err := os.Stat(target); {
+	case err == nil && !old.Mode().IsRegular(), os.IsPathSeparator(target[len(target)-1]):
+		return plugin.Errorf(codeExists, "%s is a folder or a device; give a file as to, or a folder as to_folder", shown)
+	case err == nil && !d.Overwrite:
+		return s.requireSame(source, size, spec.Path(target), shown)
 	}
-	if d.Move {
-		return s.fetchForGood(source, size, string(target), temporaryName(c, source, string(target)))
+	if plan != nil {
+		staged := filepath.Join(plan.Scratch, strconv.Itoa(len(plan.List))+temporarySuffix)
+		plan.List = append(plan.List, plugin.FileChange{From: staged, To: target, Overwrite: d.Overwrite})
+		return s.save(source, size, staged)
 	}
-	w, err := c.CreateFile(plugin.FileOptions{Path: target})
+	temporary := filepath.Join(filepath.Dir(target), temporaryName(c, source, target))
+	err := s.save(source, size, temporary)
+	if err == nil {
+		err = os.Rename(temporary, target)
+	}
 	if err != nil {
+		_ = os.Remove(temporary) // it may never have been made
 		return err
 	}
-	if err := s.fetch(source, size, w); err != nil {
-		return err
-	}
-	if early, ok := w.(io.Closer); ok {
-		return s.link.Local(early.Close)
+	if within, err := os.Open(filepath.Dir(target)); err == nil {
+		_ = within.Sync() // Windows and some shares cannot sync a folder
+		_ = within.Close()
 	}
 	return nil
 }
 
-// fetchForGood does without CreateFile, whose files go when a step or a transaction fails:
-// once the original is deleted, this is the only copy.
-func (s session) fetchForGood(source string, size int64, target, temporary string) error {
-	within := filepath.Dir(target)
-	if err := os.MkdirAll(within, 0o777); err != nil {
+// save fetches a file, and syncs it.
+func (s session) save(source string, size int64, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err
 	}
-	out, err := os.Create(filepath.Join(within, temporary))
+	out, err := os.Create(to)
 	if err != nil {
 		return err
 	}
 	if err = s.fetch(source, size, out); err == nil {
 		err = s.link.Local(out.Sync)
 	}
-	if err = errors.Join(err, out.Close()); err == nil {
-		err = os.Rename(out.Name(), target)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(out.Name()))
-	}
-	if handle, err := os.Open(within); err == nil {
-		_ = handle.Sync() // Windows and some shares cannot sync a folder
-		_ = handle.Close()
-	}
-	return nil
+	return errors.Join(err, out.Close())
 }
 
 func (s session) removeCopied(paths []string, sizes []int64) error {
