@@ -1,0 +1,118 @@
+package postgres
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/scalar"
+	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/textrows"
+)
+
+// rows reads a result as the server sends it, so the socket's buffers bound the memory.
+type rows struct {
+	textrows.Result
+	result *pgconn.ResultReader
+	ended  bool
+	cancel context.CancelFunc // nil for the result of a script
+}
+
+func newRows(ctx context.Context, result *pgconn.ResultReader, statement string) *rows {
+	r, fields := &rows{result: result}, result.FieldDescriptions()
+	oids := make([]uint32, len(fields))
+	for i, field := range fields {
+		oids[i] = field.DataTypeOID
+	}
+	r.Names = namesOf(fields)
+	r.Speller = func(column int, wanted types.Type) (textrows.Respell, error) {
+		return spellerOf(oids[column], wanted.Kind)
+	}
+	r.Next = func() ([][]byte, error) {
+		if !r.ended && result.NextRow() {
+			return result.Values(), nil
+		}
+		r.ended = true
+		_, err := result.Close()
+		return nil, explain(ctx, err, statement)
+	}
+	return r
+}
+
+func namesOf(fields []pgconn.FieldDescription) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// Close cancels a query that has rows left, which could be billions.
+func (r *rows) Close() error {
+	if r.cancel != nil {
+		r.cancel()
+	}
+	r.ended = true
+	_, _ = r.result.Close() // Fetch has given its error, or it is the cancellation
+	return nil
+}
+
+const moneyOID = 790
+
+func spellerOf(oid uint32, wanted types.Kind) (textrows.Respell, error) {
+	switch {
+	case oid == pgtype.ByteaOID && wanted == types.Bytes:
+		return respellBytes, nil
+	case oid == pgtype.ByteaOID:
+		return nil, errors.New("it is a bytea; declare it as bytes, or decode it in the query")
+	case oid == moneyOID && wanted != types.String:
+		return nil, errors.New("it is money, whose text depends on the server's locale; cast it to numeric in the query")
+	case oid == pgtype.BoolOID:
+		return respellBool(wanted), nil
+	case oid == pgtype.TimestamptzOID && wanted != types.String:
+		return respellInstant(wanted), nil
+	}
+	return nil, nil
+}
+
+func respellBytes(dst, cell []byte) ([]byte, string) {
+	digits, isHex := bytes.CutPrefix(cell, []byte(`\x`))
+	decoded, err := hex.AppendDecode(dst, digits)
+	if !isHex || err != nil {
+		return dst, "the server does not send it in hexadecimal; add bytea_output=hex to the dsn"
+	}
+	return decoded, ""
+}
+
+func respellBool(wanted types.Kind) textrows.Respell {
+	no, yes := "0", "1"
+	if wanted == types.String {
+		no, yes = "false", "true"
+	}
+	return func(dst, cell []byte) ([]byte, string) {
+		if string(cell) == "t" {
+			return append(dst, yes...), ""
+		}
+		return append(dst, no...), ""
+	}
+}
+
+// respellInstant gives a timestamptz with its offset or, for a type that has none, in UTC.
+func respellInstant(wanted types.Kind) textrows.Respell {
+	return func(dst, cell []byte) ([]byte, string) {
+		text := append(dst, cell...)
+		if bytes.LastIndexAny(cell, "+-") == len(cell)-len("+00") {
+			text = append(text, ":00"...)
+		}
+		utc, _, err := scalar.ParseDateTimeOffset(vec.View(text))
+		if err != nil || wanted == types.DateTimeOffset {
+			return text, ""
+		}
+		return scalar.AppendDateTime(text[:0], utc), ""
+	}
+}
