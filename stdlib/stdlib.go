@@ -18,6 +18,7 @@ import (
 	"pkgflow/stdlib/internal/rowsql"
 	"pkgflow/stdlib/internal/sqlite"
 	"pkgflow/stdlib/internal/sqlkinds"
+	"pkgflow/stdlib/internal/sqlserver"
 	"pkgflow/stdlib/internal/tasks"
 	"pkgflow/stdlib/internal/transfer"
 	"pkgflow/stdlib/internal/transforms"
@@ -38,6 +39,7 @@ func Extensions() []plugin.Extension {
 		sqlite.Extensions(),
 		postgres.Extensions(),
 		mysql.Extensions(),
+		sqlserver.Extensions(),
 		sqlkinds.Extensions(),
 		bulktasks.Extensions(),
 		rowsql.Extensions(),
