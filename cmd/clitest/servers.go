@@ -37,7 +37,7 @@ var postgresServer = &server{
 	program: "pg_ctl", elsewhere: []string{"/usr/lib/postgresql/*/bin"}, stopSignal: "QUIT",
 	driver: "pgx", dsn: "postgres://pkgflow@%s/postgres?sslmode=disable",
 	script: `$as "$bin/initdb" -D "$dir/data" -U pkgflow -A trust -E UTF8 --no-locale --no-sync || exit
-		$as "$bin/postgres" -D "$dir/data" -h 127.0.0.1 -p "$port" -k '' -c max_connections=200 -c fsync="${PKG_TEST_FSYNC:-off}" &`,
+		$as "$bin/postgres" -D "$dir/data" -h 127.0.0.1 -p "$port" -k '' -c max_connections=200 -c fsync="${fsync:-off}" &`,
 }
 
 var mariaDBServer = &server{
@@ -58,6 +58,19 @@ const watchdog = `
 	read -r nothing
 	kill -%s $!
 	wait`
+
+// StartPostgres starts a server of its own that syncs its writes, as one in production does,
+// and returns the dsn of its database. It ends with this process.
+func StartPostgres() (dsn string, err error) {
+	p := postgresServer
+	s := &server{program: p.program, elsewhere: p.elsewhere, script: "fsync=on; " + p.script, stopSignal: p.stopSignal, driver: p.driver, dsn: p.dsn}
+	bin := s.find()
+	if bin == "" {
+		return "", errors.New("there is no pg_ctl; install the PostgreSQL server")
+	}
+	err = s.start(bin)
+	return fmt.Sprintf(s.dsn, s.at), err
+}
 
 func (s *server) address(t T) string {
 	bin := s.find()
