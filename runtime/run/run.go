@@ -73,7 +73,11 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	s.Machine, s.User = identity()
 	runner, err := s.start(context.WithoutCancel(ctx))
 	if s.Held != nil {
-		defer s.Held.Release()
+		defer s.Held.Close()
+	}
+	if errors.Is(err, errUnreported) {
+		s.reportSuccess()
+		return event.Succeeded, nil
 	}
 	if err != nil {
 		return event.Failed, err

@@ -138,6 +138,9 @@ func (s *starter) resume(ctx context.Context, r state.Run) (_ *control.Runner, e
 	if s.Held, err = s.store.Hold(ctx, r); err != nil {
 		return nil, err
 	}
+	if s.Held.Unreported() {
+		return nil, errUnreported
+	}
 	if s.Held.Status == state.Succeeded {
 		return nil, usagef("run %s has succeeded, so there is nothing to resume", r.ID)
 	}
@@ -151,6 +154,17 @@ func (s *starter) resume(ctx context.Context, r state.Run) (_ *control.Runner, e
 	}
 	s.notify(event.Info, "resuming run %s, which started at %s and was %s", r.ID, r.Started.Format(time.DateTime)+" UTC", r.Status)
 	return control.New(s.Config), errors.Join(s.Held.Continue(s.storedParameters()), s.Journal.Sync())
+}
+
+var errUnreported = errors.New("had succeeded when its process was killed, so nothing is left to do")
+
+func (s *starter) reportSuccess() {
+	for _, hear := range s.Subscribers {
+		hear(event.Event{
+			Kind: event.Message, Level: event.Info, Message: fmt.Sprintf("run %s %v", s.Held.ID, errUnreported),
+			Time: time.Now().UTC(), RunID: s.Held.ID, Package: s.Package.Name, Machine: s.Machine, User: s.User,
+		})
+	}
 }
 
 func (s *starter) declared() []*ir.Variable {

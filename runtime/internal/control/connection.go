@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
@@ -11,6 +12,8 @@ import (
 	"pkgflow/runtime/internal/turns"
 	"pkgflow/runtime/plugin"
 )
+
+const codeSessionLost = "session-lost"
 
 // connection is a declared connection, once its container has started.
 type connection struct {
@@ -21,6 +24,9 @@ type connection struct {
 	database dialect.Database
 	// retained is the one session of `retain = true`. Only the holder of its turn touches it.
 	retained dialect.Session
+	// renewable is set from a retry of scope until the next loan. Like a resumed run, that
+	// retry repeats the always_run steps which prepare a session.
+	renewable atomic.Bool
 }
 
 func (f *frame) openConnections() error {
@@ -78,6 +84,14 @@ func (c *connection) needs(writes bool) (needs []turns.Need) {
 
 // borrow returns a session, and the function that gives it back.
 func (c *connection) borrow(ctx context.Context) (dialect.Session, func() error, error) {
+	if renewable := c.renewable.Swap(false); c.retained != nil && c.retained.Broken() {
+		if !renewable {
+			return nil, nil, plugin.Errorf(codeSessionLost, "the retained session of %s was lost, and its temporary tables and settings with it; "+
+				"for a new one, resume the run, or put `retries` on the package or container that declares %[1]s", c.name)
+		}
+		_ = c.retained.Close() // it is lost already
+		c.retained = nil
+	}
 	if c.retained != nil {
 		return c.retained, func() error { return nil }, nil
 	}

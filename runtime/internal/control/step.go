@@ -156,6 +156,9 @@ func (f *frame) attempts(ctx context.Context) error {
 		case <-time.After(delay):
 		}
 		f.attempt++
+		for _, c := range f.connections {
+			c.renewable.Store(true)
+		}
 		if f.node.Record().Result == "" {
 			f.node.Reopen()
 		}

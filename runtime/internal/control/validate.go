@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
@@ -36,7 +35,7 @@ type declaration struct {
 }
 
 func newValidator(ctx context.Context, config Config) (*validator, *frame) {
-	config.Held = &state.Held{Run: state.Run{ID: noRunID, Started: time.Now().UTC()}}
+	config.Held = &state.Held{Run: state.Run{ID: noRunID, Started: clock()}}
 	config.Journal = journal.New(config.Held)
 	v := &validator{
 		Runner: New(config), unknown: map[declaration]error{}, absent: map[*connection]*plugin.LackError{},

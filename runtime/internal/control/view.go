@@ -27,8 +27,11 @@ type view struct {
 }
 
 func (f *frame) view() *view {
-	return &view{frame: f, moment: f.runner.Journal.Moment(), now: time.Now().UTC()}
+	return &view{frame: f, moment: f.runner.Journal.Moment(), now: clock()}
 }
+
+// clock stops at microseconds, the finest that PostgreSQL and MySQL store.
+func clock() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
 // Eval evaluates an expression, and remembers the secrets that it gives.
 func (v *view) Eval(e *ir.Expr) (types.Value, error) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -74,35 +73,6 @@ func (h *Held) Continue(parameters string) error {
 // Supersede takes the run out of the reach of --resume, though not of --resume-run.
 func (h *Held) Supersede() error {
 	return h.exec("UPDATE run SET superseded = 1 WHERE lineage = ?", h.Lineage)
-}
-
-// End records how the run ended. One that succeeded needs its checkpoints no more.
-func (h *Held) End(status string) error {
-	err := h.write(true, func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, "UPDATE run SET status = ?, ended = ? WHERE lineage = ?", status, time.Now().UnixMicro(), h.Lineage)
-		if err == nil && status == Succeeded {
-			_, err = tx.ExecContext(ctx, "DELETE FROM checkpoint WHERE lineage = ?", h.Lineage)
-		}
-		return err
-	})
-	if err == nil {
-		h.Status = status
-	}
-	return err
-}
-
-// Release lets another process take the run, and removes the files that none will need.
-func (h *Held) Release() {
-	// Whatever fails here is litter at worst: the records are already stored.
-	if h.conn != nil {
-		_ = h.conn.Close()
-		_ = os.RemoveAll(h.SpillFolder())
-	}
-	_ = h.lock.Close()
-	if h.Status == Succeeded {
-		_ = os.RemoveAll(h.Folder())
-		_ = os.Remove(h.lock.Path())
-	}
 }
 
 // ClearSpills removes the rows that dead processes had put aside.

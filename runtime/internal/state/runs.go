@@ -1,11 +1,13 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -38,7 +40,14 @@ func (s *Store) Recent(ctx context.Context, limit int) ([]Run, error) {
 
 // Unfinished returns a package's runs that no later one has taken the place of, newest first.
 func (s *Store) Unfinished(ctx context.Context, name, file string) ([]Run, error) {
-	return s.runs(ctx, "WHERE file = ? AND status <> 'succeeded' AND superseded = 0 AND package = ? ORDER BY lineage DESC", file, name)
+	runs, err := s.runs(ctx, "WHERE file = ? AND status <> 'succeeded' AND superseded = 0 AND package = ?", file, name)
+	if err != nil {
+		return nil, err
+	}
+	ending, err := s.endingRuns(ctx, name, file)
+	runs = append(runs, ending...)
+	slices.SortFunc(runs, func(a, b Run) int { return cmp.Compare(b.Lineage, a.Lineage) })
+	return runs, err
 }
 
 // Find returns the run with an id or a lineage number, or nil.
@@ -66,6 +75,9 @@ func (s *Store) runs(ctx context.Context, clause string, args ...any) (runs []Ru
 		}
 		if r.Started = time.UnixMicro(started).UTC(); ended.Valid {
 			r.Ended = time.UnixMicro(ended.Int64).UTC()
+		}
+		if r.Status == Succeeded && s.isEnding(r.ID) {
+			r.Status = Running
 		}
 		if r.Status == Running && !s.isHeld(r.ID) {
 			r.Status = Interrupted

@@ -52,8 +52,10 @@ type Store struct {
 func Open(ctx context.Context, folder string) (*Store, error) {
 	folder, err := filepath.Abs(folder)
 	s := &Store{folder: folder}
-	if err == nil {
-		err = os.MkdirAll(filepath.Join(folder, "locks"), 0o700)
+	for _, name := range []string{"locks", endingFolder} {
+		if err == nil {
+			err = os.MkdirAll(filepath.Join(folder, name), 0o700)
+		}
 	}
 	if err != nil {
 		return nil, s.explain(err)
