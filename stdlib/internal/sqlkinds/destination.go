@@ -1,13 +1,11 @@
 package sqlkinds
 
 import (
-	"context"
-
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
-	"pkgflow/stdlib/internal/replay"
+	"pkgflow/stdlib/internal/loading"
 )
 
 type destinationProperties struct {
@@ -43,112 +41,70 @@ var destinationDef = spec.Def[destinationProperties]{
 	},
 }
 
-// destination is the part of a load that its workers share, and touch only in their turns.
 type destination struct {
 	*destinationProperties
-	flow     plugin.Flow
-	target   plugin.Target
-	written  []types.Column
-	fittings []fitting
-	loader   dialect.Loader
-	ledger   *replay.Ledger
-	// halted is set at a bad row that fails the dataflow, so that nothing after it is committed.
-	halted bool
+	*loading.Writer
+	flow plugin.Flow
 }
 
-func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transform, error) {
+func openDestination(flow plugin.Flow, p *destinationProperties) (_ plugin.Transform, err error) {
 	if p.replaces() && p.CommitRows != nil {
 		return nil, plugin.Errorf(codeTable, replaceInSteps+"; "+replaceInStepsRemedy)
 	}
-	d := &destination{destinationProperties: p, flow: flow, written: plugin.Written(flow.Inputs()[0], p.Columns)}
-	var err error
-	if d.target, err = flow.Target(p.Connection, d); err != nil {
+	d := &destination{destinationProperties: p, flow: flow}
+	job := loading.Job{Connection: p.Connection, Table: p.Table, Lines: p.Columns, CommitRows: p.CommitRows, Replaces: p.replaces(), Begin: d.begin}
+	if d.Writer, err = loading.Join(flow, job, d); err != nil {
 		return nil, err
 	}
-	committed := d.target.Committed()
-	if p.replaces() && !d.target.FeedsBack() {
-		committed = nil // replacing again repeats no row
+	written := plugin.Written(flow.Inputs()[0], p.Columns)
+	if err := d.createTable(written); err != nil {
+		return nil, d.Blame(err)
 	}
-	if d.ledger, err = replay.NewLedger("table "+p.Table, committed); err != nil {
+	columns, err := loading.MatchTarget(flow, d.Target.Session(), p.Table, written)
+	if err != nil {
 		return nil, err
 	}
-	if err := d.createTable(); err != nil {
-		return nil, d.blame(err)
-	}
-	if err := d.prepareLoad(flow, d.target.Session(), flow.ReadsErrors()); err != nil {
-		return nil, err
-	}
-	return d, nil
+	return d, d.IntoTable(written, columns, dialect.LoadOptions{})
 }
 
-func (d *destination) createTable() error {
+func (d *destination) createTable(written []types.Column) error {
 	// A table that has gone since rows were committed to it must not pass for a loaded one.
-	if !d.Create || d.ledger.Begun() {
+	if !d.Create || d.Ledger.Begun() {
 		return nil
 	}
-	session := d.target.Session()
+	session := d.Target.Session()
 	if exists, err := session.HasTable(d.flow, d.Table); exists || err != nil {
 		return err
 	}
-	return session.CreateTable(d.flow, d.Table, d.written)
-}
-
-// prepareLoad checks the written columns against the table's, and changes nothing.
-func (d *destination) prepareLoad(ctx context.Context, session dialect.Session, allRejects bool) error {
-	columns, err := matchTarget(ctx, session, d.Table, d.written)
-	if err != nil {
-		return err
-	}
-	load := dialect.Load{Table: d.Table, Columns: columns, AllRejects: allRejects}
-	for i, column := range columns {
-		f, err := newFitting(d.written[i].Type, column)
-		if err != nil {
-			return d.blame(err)
-		}
-		d.fittings, load.Types = append(d.fittings, f), append(load.Types, f.to)
-	}
-	d.loader, err = session.NewLoader(ctx, load)
-	return d.blame(err)
+	return session.CreateTable(d.flow, d.Table, written)
 }
 
 // begin empties the table for "replace". It waits for the first rows or the input's end,
 // since a source may have to read the table first.
 func (d *destination) begin() error {
-	if !d.replaces() || d.ledger.Begun() {
+	if !d.replaces() || d.Ledger.Begun() {
 		return nil
 	}
-	table, err := d.target.Database().QuoteTable(d.Table)
+	table, err := d.Target.Database().QuoteTable(d.Table)
 	if err == nil {
-		_, err = d.target.Session().Exec(d.flow, "delete from "+table)
+		_, err = d.Target.Session().Exec(d.flow, "delete from "+table)
 	}
-	return d.blame(err)
+	return d.Blame(err)
 }
 
-func (d *destination) EndInput(int) error {
-	if d.halted {
-		return nil
+func (d *destination) EndInput(input int) error {
+	if err := d.Finish(); err != nil {
+		return err
 	}
 	if err := d.begin(); err != nil {
 		return err
 	}
-	return d.ledger.End()
+	return d.Writer.EndInput(input)
 }
 
 func (d *destination) Settle() ([]byte, error) {
-	if d.halted {
-		return nil, plugin.Errorf(codeSQL, "table %s has met a bad row, so nothing more is committed", d.Table)
-	}
-	if d.replaces() && d.ledger.Begun() && !d.ledger.Ended() {
+	if d.replaces() && d.Ledger.Begun() && !d.Ledger.Ended() {
 		return nil, plugin.Errorf(codeTable, "another destination's commit_rows would commit table %s half replaced; take commit_rows out, or load the two in separate dataflows", d.Table)
 	}
-	return d.ledger.Progress()
-}
-
-func (d *destination) Close() error { return d.loader.Close() }
-
-func (d *destination) blame(err error) error {
-	if err == nil {
-		return nil
-	}
-	return plugin.Errorf(codeSQL, "table %s: %w", d.Table, err)
+	return d.Writer.Settle()
 }

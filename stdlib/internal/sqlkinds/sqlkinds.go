@@ -2,14 +2,17 @@
 // `query` and `table`, and the destination `table`.
 package sqlkinds
 
-import "pkgflow/runtime/plugin"
+import (
+	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/loading"
+)
 
 // The codes of failures, as event.code gives them.
 const (
-	codeSQL         = "sql"
+	codeSQL         = loading.CodeSQL
 	codeResult      = "sql-result"
 	codeTransaction = "sql-transaction"
-	codeTable       = "table-mismatch"
+	codeTable       = loading.CodeTable
 )
 
 // Extensions returns the kinds.

@@ -10,6 +10,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/loading"
 )
 
 // Validate reads the script and looks up its names. The database does not see the statements.
@@ -117,9 +118,9 @@ func (p *destinationProperties) Validate(v plugin.Validation) error {
 	if err != nil {
 		return err
 	}
-	d := &destination{destinationProperties: p, written: written}
-	if err := d.prepareLoad(v, session, false); err != nil {
-		return plugin.Lacks(need, err)
+	columns, err := loading.MatchTarget(v, session, p.Table, written)
+	if err == nil {
+		err = loading.CheckLoad(v, session, p.Table, written, columns)
 	}
-	return d.Close()
+	return plugin.Lacks(need, err)
 }
