@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -57,6 +58,8 @@ var formsByOID = map[uint32]form{
 	pgtype.TimeOID: asTime, pgtype.TimestampOID: asTimestamp, pgtype.TimestamptzOID: asTimestamp, pgtype.UUIDOID: asUUID,
 }
 
+var roundingArray = regexp.MustCompile(`^(numeric|time|timestamp|interval)\(.*\]$`)
+
 func newField(c column, t types.Type) (f field, err error) {
 	f = field{column: c, form: formsByOID[c.oid], scale: t.Scale}
 	kind, exact := t.Kind, t.Kind == types.Int || t.Kind == types.Decimal
@@ -66,6 +69,8 @@ func newField(c column, t types.Type) (f field, err error) {
 	switch {
 	case c.oid == pgtype.NumericOID && c.modifier >= 0 && c.Type.Kind == types.Invalid, c.oid == moneyOID && !exact:
 		return f, fmt.Errorf("column %s is %s, which may round what it is given; load a numeric column, and convert that in SQL", c.Name, c.Declared)
+	case roundingArray.MatchString(c.Declared):
+		return f, fmt.Errorf("column %s is %s, which may round its elements; load a text column, and convert that in SQL", c.Name, c.Declared)
 	case c.oid == pgtype.NumericOID && exact:
 		f.form = asNumeric
 	case c.textual && kind == types.String:

@@ -19,9 +19,21 @@ type loader struct {
 	fields    []field
 	binary    bool
 	statement string
+	// sifts is set if each batch is a COPY of its own, whose bad rows are then looked for.
+	sifts bool
 	// sent counts all rows, and ignored those that a trigger dropped and no Send has reported.
 	sent, ignored int64
 }
+
+// rowHooksQuery finds what one long COPY cannot tell of a row: that it breaks a key to another
+// table, or what a row trigger (bit 1) on insert (bit 4) made of it.
+const rowHooksQuery = `
+	with family as (select to_regclass($1) as id union select relid from pg_partition_tree(to_regclass($1)))
+	select 1 from family
+	where (exists (select from pg_constraint where conrelid = id and contype = 'f' and not condeferred)
+		or exists (select from pg_trigger where tgrelid = id and not tgisinternal and tgtype & 5 = 5 and tgenabled <> 'D'))
+	-- A row may refer to one of a later batch.
+	and not exists (select from pg_constraint where conrelid = to_regclass($1) and confrelid = conrelid)`
 
 func (s *session) NewLoader(ctx context.Context, load dialect.Load) (dialect.Loader, error) {
 	columns, err := s.columnsOf(ctx, load.Table)
@@ -43,6 +55,11 @@ func (s *session) NewLoader(ctx context.Context, load dialect.Load) (dialect.Loa
 		}
 		l.fields, l.binary = append(l.fields, f), l.binary && f.form != unknownForm
 	}
+	hooks, err := s.about(ctx, load.Table, rowHooksQuery, intType)
+	if err != nil {
+		return nil, err
+	}
+	l.sifts = load.AllRejects || len(hooks) > 0
 	if l.statement = "copy " + l.table + " (" + listOf(load.Columns) + ") from stdin"; l.binary {
 		l.statement += " (format binary)"
 	}
@@ -146,7 +163,7 @@ func (b *bulk) Send(ctx context.Context, rows []int32, rejects *vec.Faults) (ign
 	for len(rows) > 0 && err == nil {
 		part := rows[:b.room(len(rows))]
 		rows = rows[len(part):]
-		if b.load.AllRejects {
+		if b.sifts {
 			err = dialect.Sift(part, rejects, func(rows []int32) error { return b.try(ctx, rows) })
 		} else {
 			err = b.stream(ctx, part)

@@ -44,6 +44,7 @@ func (l *loader) startCopy(ctx context.Context, statement string) (*stream, erro
 }
 
 func (c *stream) finish(ctx context.Context) error {
+	defer context.AfterFunc(ctx, c.cancel)()
 	// If a write fails, the COPY has ended, and its own error says why.
 	if c.loader.binary {
 		_, _ = c.buffer.WriteString("\xff\xff")
