@@ -20,7 +20,6 @@ type rows struct {
 	textrows.Result
 	result *pgconn.ResultReader
 	ended  bool
-	cancel context.CancelFunc // nil for the result of a script
 }
 
 func newRows(ctx context.Context, result *pgconn.ResultReader, statement string) *rows {
@@ -52,14 +51,33 @@ func namesOf(fields []pgconn.FieldDescription) []string {
 	return names
 }
 
+// Close does nothing, since the session skips what is left of a script's result.
+func (r *rows) Close() error { return nil }
+
+// cursor is the result of Session.Query.
+type cursor struct {
+	*rows
+	session *session
+	cancel  context.CancelFunc
+	// guarded is set if a savepoint keeps a cancellation from failing the open transaction.
+	guarded bool
+}
+
+const querySavepoint = "pkg_query"
+
 // Close cancels a query that has rows left, which could be billions.
-func (r *rows) Close() error {
-	if r.cancel != nil {
-		r.cancel()
+func (q *cursor) Close() error {
+	q.cancel()
+	q.ended = true
+	_, _ = q.result.Close() // Fetch has given its error, or it is the cancellation
+	s, guarded := q.session, q.guarded
+	switch q.guarded = false; {
+	case !guarded || s.Broken():
+		return nil
+	case s.conn.TxStatus() == 'E':
+		return s.RollbackTo(context.Background(), querySavepoint)
 	}
-	r.ended = true
-	_, _ = r.result.Close() // Fetch has given its error, or it is the cancellation
-	return nil
+	return s.Release(context.Background(), querySavepoint)
 }
 
 const moneyOID = 790

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -148,19 +149,23 @@ func (s *session) Query(ctx context.Context, query string, args ...types.Typed) 
 	if _, err := s.DescribeQuery(ctx, query, args...); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	result, err := s.start(ctx, query, args)
-	if err == nil && len(result.FieldDescriptions()) == 0 {
-		_, err = result.Close()
-		err = explain(ctx, err, query)
+	q := &cursor{session: s, guarded: s.InTransaction()}
+	if q.guarded {
+		if err := s.Savepoint(ctx, querySavepoint); err != nil {
+			return nil, err
+		}
 	}
+	ctx, q.cancel = context.WithCancel(ctx)
+	result, err := s.start(ctx, query, args)
 	if err != nil {
-		cancel()
+		q.cancel()
 		return nil, err
 	}
-	r := newRows(ctx, result, query)
-	r.cancel = cancel
-	return r, nil
+	if q.rows = newRows(ctx, result, query); len(q.Names) == 0 {
+		_, err = q.Next()
+		return nil, errors.Join(cmp.Or(err, errNoResult), q.Close())
+	}
+	return q, nil
 }
 
 func (s *session) DescribeQuery(ctx context.Context, query string, args ...types.Typed) ([]string, error) {
