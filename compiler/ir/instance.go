@@ -84,6 +84,8 @@ type Component struct {
 	MaxErrorRows *Expr `json:"max_error_rows,omitempty"`
 	// Outside is set by `transaction = null` on a destination.
 	Outside bool `json:"outside,omitempty"`
+	// Dynamic is set by `dynamic = true` on a source, whose main output then ends in Undeclared.
+	Dynamic bool `json:"dynamic,omitempty"`
 }
 
 // Input is the output of another component.

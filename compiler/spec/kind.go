@@ -21,6 +21,8 @@ type About struct {
 	MinInputs, MaxInputs int
 	// Blocking is set if a transform gives nothing until it has read all its input.
 	Blocking bool
+	// Dynamic is set if a source takes `dynamic = true`. Registering a plugin.Describer sets it.
+	Dynamic bool
 }
 
 // Def declares a kind whose properties are the fields of P. Its functions see a P in which
@@ -65,6 +67,8 @@ type Checker interface {
 	// it is a literal, or it is absent.
 	Given(property string) bool
 	Known(property string) bool
+	// Dynamic reports whether a source has `dynamic = true`.
+	Dynamic() bool
 	// Inputs returns those of the `from` line, then those that properties name.
 	Inputs() []Port
 	// CommitsWhole says that, because of a property, a destination's rows must not be committed

@@ -21,6 +21,7 @@ type Registry struct {
 	connections table[Context, Connection]
 	logs        table[Context, LogTarget]
 	sources     table[Flow, Source]
+	describers  table[Context, []types.Column]
 	transforms  map[ir.Class]table[Flow, Transform]
 	functions   map[string]Binder
 	validators  map[validatorKey]func(Validation, *ir.Instance) error
@@ -44,6 +45,7 @@ func NewRegistry(extensions ...Extension) (*Registry, error) {
 		connections: table[Context, Connection]{},
 		logs:        table[Context, LogTarget]{},
 		sources:     table[Flow, Source]{},
+		describers:  table[Context, []types.Column]{},
 		transforms:  map[ir.Class]table[Flow, Transform]{ir.ClassTransform: {}, ir.ClassDestination: {}},
 		functions:   map[string]Binder{},
 	}
@@ -96,7 +98,11 @@ func NewLog[P any](def spec.Def[P], open func(Context, *P) (LogTarget, error)) E
 
 // NewSource declares a kind of source.
 func NewSource[P any](def spec.Def[P], open func(Flow, *P) (Source, error)) Extension {
-	return func(r *Registry) error { return register(r, r.sources, ir.ClassSource, def, open) }
+	return func(r *Registry) error {
+		def := def
+		registerDescriber(r, &def)
+		return register(r, r.sources, ir.ClassSource, def, open)
+	}
 }
 
 // NewTransform declares a kind of transform.

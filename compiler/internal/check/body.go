@@ -29,6 +29,8 @@ type body struct {
 	blind bool
 	// whole is the property that keeps a destination from being committed in parts.
 	whole string
+	// dynamic says that a source needs no declared column.
+	dynamic bool
 
 	written     map[string]*syntax.Statement // by the names that spec.Checker uses
 	meant       []string                     // properties that are probably misspelt
@@ -164,7 +166,7 @@ func (b *body) checkRequired(grouped map[syntax.Keyword][]*syntax.Statement) {
 			if p.Form == spec.FormDeclared {
 				remedy = "add `column NAME: TYPE`, or `schema = NAME`"
 			}
-			if p.Form != spec.FormDeclared || !given("schema") {
+			if p.Form != spec.FormDeclared || !given("schema") && !b.dynamic {
 				b.c.errorf(missingProperty, b.stmt.Name.Span, remedy, "%s needs at least one %s line", b.title(), keyword)
 			}
 		}

@@ -96,6 +96,9 @@ func (f *flow) check(comp *component) {
 	f.connect(comp)
 	comp.outputs, comp.known = b.check(f.commonProperties(comp))
 	comp.Instance = *b.instance
+	if comp.known && comp.Dynamic {
+		comp.outputs[0].Columns = append(comp.outputs[0].Columns, ir.Undeclared(comp.Name))
+	}
 	if comp.known {
 		comp.Outputs = append(narrowedPorts(comp.outputs), errorPort(b.inputs))
 	}
@@ -121,6 +124,9 @@ func (f *flow) commonProperties(comp *component) []*syntax.Statement {
 	if comp.Class == ir.ClassDestination {
 		b.alsoTakes = append(b.alsoTakes, "transaction")
 	}
+	if b.kind.Dynamic {
+		b.alsoTakes = append(b.alsoTakes, dynamicProperty)
+	}
 	var rest []*syntax.Statement
 	for _, line := range comp.stmt.Body {
 		switch {
@@ -128,6 +134,8 @@ func (f *flow) commonProperties(comp *component) []*syntax.Statement {
 		case line.Keyword != syntax.Property || !slices.Contains(b.alsoTakes, line.Name.Text):
 			rest = append(rest, line)
 		case !b.first(line):
+		case line.Name.Text == dynamicProperty:
+			f.readDynamic(comp, line)
 		case line.Name.Text == "transaction":
 			comp.Outside = true
 			if _, null := line.Value.(*syntax.Null); !null {
@@ -323,6 +331,9 @@ func (f *flow) checkReaders(comp *component) {
 	}
 	if !comp.known {
 		return
+	}
+	if comp.Dynamic && comp.readFrom[""] {
+		f.checkCarried(comp)
 	}
 	for _, output := range comp.outputs {
 		main := output.Name == "" && comp.Class != ir.ClassDestination

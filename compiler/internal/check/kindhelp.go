@@ -47,6 +47,8 @@ func (b *body) Known(property string) bool {
 	return ok
 }
 
+func (b *body) Dynamic() bool { return b.dynamic }
+
 func (b *body) Inputs() []spec.Port { return b.inputs }
 
 func (b *body) CommitsWhole(property string) { b.whole = property }

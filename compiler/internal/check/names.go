@@ -138,7 +138,7 @@ func (r *row) find(input int, name string) (ir.Expr, bool) {
 	if i := types.Index(r.above, name); i >= 0 && input == 0 {
 		return ir.Expr{Op: ir.Column, Input: ir.Above, Name: name, Type: r.above[i].Type}, true
 	}
-	if i := types.Index(r.inputs[input].Columns, name); i >= 0 {
+	if i := types.Index(r.inputs[input].Columns, name); i >= 0 && !ir.IsUndeclared(name) {
 		return ir.Expr{Op: ir.Column, Input: input, Name: name, Type: r.inputs[input].Columns[i].Type}, true
 	}
 	return ir.Expr{}, false
@@ -169,7 +169,11 @@ func (c *checker) columnRemedy(r *row, port spec.Port, name string, others []str
 			return fmt.Sprintf("a bare name means the first input; write %s.%s", other.Name, name)
 		}
 	}
-	return c.choose(name, slices.Concat(types.Names(port.Columns), types.Names(r.above), others))
+	names := readable(port.Columns)
+	if len(names) < len(port.Columns) && diag.Nearest(name, names) == "" {
+		return "declare it in its source: an expression cannot read the undeclared columns of a dynamic one"
+	}
+	return c.choose(name, slices.Concat(names, types.Names(r.above), others))
 }
 
 func (c *checker) bare(e env, name syntax.Ident) value {

@@ -105,6 +105,6 @@ func (f *frame) list(ctx context.Context) ([]types.Value, error) {
 // hasBegun reports whether anything below a node has finished, or may have committed rows.
 func hasBegun(node *journal.Node) bool {
 	return len(node.Select(func(r *journal.Record) bool {
-			return r.Result == event.Succeeded || r.Committed != "" || r.Seal != nil
-		})) > 0
+		return r.Result == event.Succeeded || r.Committed != "" || r.Seal != nil
+	})) > 0
 }

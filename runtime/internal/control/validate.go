@@ -203,7 +203,7 @@ func (v *validator) visitLoop(f *frame, before *past) *past {
 func (v *validator) visitComponents(f *frame, before *past) *past {
 	ends := &past{earlier: []*past{before}}
 	outputs := map[[2]string][]types.Column{}
-	for _, c := range f.step.Components {
+	for _, c := range v.widened(f) {
 		var inputs [][]types.Column
 		for _, input := range c.Inputs {
 			inputs = append(inputs, outputs[[2]string{input.Component, input.Output}])
@@ -218,11 +218,30 @@ func (v *validator) visitComponents(f *frame, before *past) *past {
 	return ends
 }
 
+// widened gives a dataflow the columns of its dynamic sources, where those can be found now.
+func (v *validator) widened(f *frame) []*ir.Component {
+	p, done := v.newProbe(f)
+	defer done()
+	found := map[string][]types.Column{}
+	for _, c := range f.step.Components {
+		if !c.Dynamic {
+			continue
+		}
+		if columns, err := v.Registry.Undeclared(p, c); err == nil { // else the source's own check says why
+			found[c.Name] = columns
+		}
+	}
+	return ir.Widen(f.step.Components, found)
+}
+
 func (v *validator) checkInstance(f *frame, class ir.Class, instance *ir.Instance, inputs [][]types.Column, before *past) *past {
 	p, done := v.newProbe(f)
 	defer done()
 	p.inputs = inputs
 	has, err := p.validate(class, instance)
+	if err != nil && class == ir.ClassDestination && slices.ContainsFunc(types.Names(inputs[0]), ir.IsUndeclared) {
+		err = plugin.NotChecked("the columns of a dynamic source are not known yet")
+	}
 	if !has && class == ir.ClassTransform {
 		return before
 	} else if !has {

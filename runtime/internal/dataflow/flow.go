@@ -69,7 +69,9 @@ func New(components []*ir.Component, config Config) *Flow {
 // Run moves the rows. After a failure, salvaged tells whether the components that are fed
 // only by `.errors` still received every row that had been sent there.
 func (f *Flow) Run(ctx context.Context) (salvaged bool, err error) {
-	err = f.restoreSaved()
+	if err = f.widen(); err == nil {
+		err = f.restoreSaved()
+	}
 	if err == nil {
 		err = f.schedule(ctx)
 	}
@@ -124,7 +126,7 @@ func (f *Flow) open(n *node) (err error) {
 	defer func() { err = n.blame(err) }()
 	defer catchPanic(&err)
 	n.opened = true
-	view := &component{Scope: f.Scope(n.Component, n.onlyErrors), node: n, batchRows: f.BatchRows}
+	view := &component{Scope: f.Scope(n.written, n.onlyErrors), node: n, batchRows: f.BatchRows}
 	if n.MaxErrorRows != nil {
 		limit, err := view.Eval(n.MaxErrorRows)
 		if err != nil {

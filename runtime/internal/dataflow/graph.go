@@ -23,6 +23,8 @@ import (
 // node is a component and how far it has come.
 type node struct {
 	*ir.Component
+	// written is the component as the control flow knows it, before dynamic sources widened it.
+	written *ir.Component
 	inputs  []*edge
 	outputs [][]*edge // the readers of each of Outputs
 	errors  int       // the place of `errors` in Outputs, or -1
@@ -62,7 +64,7 @@ func link(components []*ir.Component) []*node {
 	byName := make(map[string]*node, len(components))
 	for i, c := range components {
 		n := &node{
-			Component: c, errors: outputIndex(c, ir.Errors), onlyErrors: len(c.Inputs) > 0, maxErrors: -1,
+			Component: c, written: c, errors: outputIndex(c, ir.Errors), onlyErrors: len(c.Inputs) > 0, maxErrors: -1,
 			outputs: make([][]*edge, len(c.Outputs)), given: make([]atomic.Int64, len(c.Outputs)),
 		}
 		var references, others []int

@@ -88,7 +88,7 @@ func (f *Flow) savedAt(n *node) (prefix string, reuse bool) {
 	if n.Class != ir.ClassSource || !n.feedsReference() {
 		return "", false
 	}
-	return f.Saved(n.Component)
+	return f.Saved(n.written)
 }
 
 func savedPath(prefix string, e *edge) string {

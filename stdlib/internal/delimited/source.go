@@ -50,6 +50,7 @@ type reading struct {
 }
 
 func checkSource(p *sourceProperties, c spec.Checker) {
+	checkDynamic(p, c)
 	_, mistakes := p.reading()
 	for _, m := range mistakes {
 		if m.property != "delimiter" || c.Known("delimiter") && c.Known("quote") {

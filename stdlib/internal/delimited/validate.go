@@ -10,10 +10,10 @@ import (
 // headerFlow is as much of a dataflow as reading a header takes.
 type headerFlow struct {
 	plugin.Flow
-	validation plugin.Validation
+	show func(spec.Path) string
 }
 
-func (f headerFlow) Show(path spec.Path) string { return f.validation.Show(path) }
+func (f headerFlow) Show(path spec.Path) string { return f.show(path) }
 func (headerFlow) Note(string, int64)           {}
 func (headerFlow) BatchRows() int               { return 1 }
 
@@ -35,7 +35,7 @@ func (p *sourceProperties) Validate(v plugin.Validation) error {
 	if err != nil {
 		return err
 	}
-	opened, err := openSource(headerFlow{validation: v}, p)
+	opened, err := openSource(headerFlow{show: v.Show}, p)
 	if err != nil {
 		return plugin.Lacks(need, err)
 	}
@@ -55,7 +55,7 @@ func (p *destinationProperties) Validate(v plugin.Validation) error {
 	if err := v.CanCreate(p.Path); err != nil {
 		return err
 	}
-	d := &destination{flow: headerFlow{validation: v}, columns: plugin.Written(v.Inputs()[0], p.Columns)}
+	d := &destination{flow: headerFlow{show: v.Show}, columns: plugin.Written(v.Inputs()[0], p.Columns)}
 	if d.charset, err = findCharset(p.Encoding); err != nil {
 		return err
 	}
