@@ -6,26 +6,29 @@ import (
 	"runtime"
 )
 
-// reportCheckpoints compares pkgrun with a build of it that stores no checkpoint and syncs no file.
+// reportCheckpoints compares pkgrun with a build of it that stores no checkpoint, and with one
+// that does not wait for its output to reach the disk either.
 func reportCheckpoints(b *bench, name string) error {
 	dir, err := b.inputs(b.Rows)
 	if err != nil {
 		return err
 	}
-	unguarded := filepath.Join(b.Data, "pkgrun-unguarded")
-	if runtime.GOOS == "windows" {
-		unguarded += ".exe"
-	}
-	if _, _, err := measure("", []string{"CGO_ENABLED=0"}, "go", "build", "-tags", "unguarded", "-o", unguarded, "./cmd/pkgrun"); err != nil {
-		return err
-	}
-	for _, work := range []string{"copy", "enrich"} {
-		// The difference is small beside the noise, so it takes more pairs.
-		c, err := compare(3*b.Runs, b.fileToFile(b.Pkgrun, work, dir), b.fileToFile(unguarded, work, dir))
-		if err != nil {
+	for _, tags := range []string{"unguarded", "unguarded,unsynced"} {
+		lesser := filepath.Join(b.Data, "pkgrun-lesser")
+		if runtime.GOOS == "windows" {
+			lesser += ".exe"
+		}
+		if _, _, err := measure("", []string{"CGO_ENABLED=0"}, "go", "build", "-tags", tags, "-o", lesser, "./cmd/pkgrun"); err != nil {
 			return err
 		}
-		fmt.Printf("%s work=%s ratio=%.2f seconds=%.2f unguarded_seconds=%.2f\n", name, work, c.ratio, c.ours.seconds, c.theirs.seconds)
+		for _, work := range []string{"copy", "enrich"} {
+			// The difference is small beside the noise, so it takes more pairs.
+			c, err := compare(3*b.Runs, b.fileToFile(b.Pkgrun, work, dir), b.fileToFile(lesser, work, dir))
+			if err != nil {
+				return err
+			}
+			fmt.Printf("%s work=%s beside=%s ratio=%.2f seconds=%.2f its_seconds=%.2f\n", name, work, tags, c.ratio, c.ours.seconds, c.theirs.seconds)
+		}
 	}
 	return nil
 }

@@ -3,5 +3,5 @@
 package crash
 
 // Guarded is false only in the build that the benchmark compares with, to show what
-// checkpoints cost. That build stores none, and syncs no file.
+// checkpoints cost. That build stores none.
 const Guarded = true

@@ -114,7 +114,7 @@ func (w *Writer) Write(data []byte) (int, error) {
 	if w.sum != nil {
 		w.sum.Write(data[:n])
 	}
-	if w.Size += int64(n); w.Size-w.flushed >= writeBackBytes && crash.Guarded {
+	if w.Size += int64(n); w.Size-w.flushed >= writeBackBytes && crash.Synced {
 		startWriteBack(w.file, w.flushed, w.Size-w.flushed)
 		w.flushed = w.Size
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func syncFile(file *os.File) error {
-	if !crash.Guarded {
+	if !crash.Synced {
 		return nil
 	}
 	return file.Sync()
@@ -20,7 +20,7 @@ func syncFile(file *os.File) error {
 // syncFolder makes the name of a file outlive a loss of power. Windows has no such call, and
 // some file systems refuse it.
 func syncFolder(path string) error {
-	if goruntime.GOOS == "windows" || !crash.Guarded {
+	if goruntime.GOOS == "windows" || !crash.Synced {
 		return nil
 	}
 	folder, err := os.Open(filepath.Dir(path))

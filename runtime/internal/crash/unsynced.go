@@ -1,0 +1,6 @@
+//go:build unsynced
+
+package crash
+
+// Synced is explained in synced.go.
+const Synced = false
