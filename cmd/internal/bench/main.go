@@ -21,6 +21,7 @@ type workload struct {
 var workloads = []workload{
 	{"copy", besideDuckDB{streams: true}.report},
 	{"enrich", besideDuckDB{streams: true}.report},
+	{"postgres", reportPostgres},
 	{"checkpoints", reportCheckpoints},
 	{"loop", reportLoop},
 	{"empty", reportEmpty},
