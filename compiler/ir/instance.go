@@ -95,6 +95,8 @@ type Input struct {
 	// Reference is set for an input that a property names. It is read whole before the
 	// other inputs, and before any destination writes.
 	Reference bool `json:"reference,omitempty"`
+	// OnDemand is set for a reference that is not read whole, but searched for the rows needed.
+	OnDemand bool `json:"on_demand,omitempty"`
 }
 
 // Port is an output with its columns. The main one has no name.

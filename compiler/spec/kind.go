@@ -55,6 +55,8 @@ type Output struct {
 	Holds *ir.Expr
 	// Unordered is set by a source whose rows may come in another order each time.
 	Unordered bool
+	// Search is set by a source that can be searched, in place of being read whole.
+	Search *Search
 }
 
 // Checker is the compiler's help to a kind. A property is named as it is written; a `column`,
@@ -74,6 +76,8 @@ type Checker interface {
 	// CommitsWhole says that, because of a property, a destination's rows must not be committed
 	// before the last of them, as another one's commit_rows on the same connection would do.
 	CommitsWhole(property string)
+	// OnDemand says that, because of a property, an input is searched and not read whole.
+	OnDemand(input Input, property string)
 	// KindOf returns the kind of a connection.
 	KindOf(Connection) *Kind
 	// Resolve checks a name such as "total" or "event.source" that stands at a byte offset

@@ -34,6 +34,12 @@ type Flow interface {
 	Note(name string, add int64)
 	// Progress says how many of a source's bytes are read.
 	Progress(done, total int64)
+	// Searched returns the source of an input that is OnDemand.
+	Searched(input int) (Searchable, error)
+	// Writes returns what the dataflow's components say of their changes to databases.
+	Writes() []spec.Write
+	// RunFolder returns a folder that lasts through every resume, until the run succeeds.
+	RunFolder() string
 	// Target joins the transaction in which the dataflow writes to a connection.
 	Target(spec.Connection, Participant) (Target, error)
 }

@@ -14,6 +14,7 @@ import (
 
 // body checks the lines of one use of a kind, and is that kind's spec.Checker.
 type body struct {
+	demands  []demand
 	c        *checker
 	env      env
 	stmt     *syntax.Statement

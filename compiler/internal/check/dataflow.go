@@ -57,6 +57,7 @@ func (c *checker) checkDataflow(s *step, lines []*syntax.Statement) {
 	if !f.tangled {
 		for _, comp := range s.flow {
 			f.checkReaders(comp)
+			f.checkDemands(comp)
 		}
 	}
 }
@@ -101,6 +102,9 @@ func (f *flow) check(comp *component) {
 	}
 	if comp.known {
 		comp.Outputs = append(narrowedPorts(comp.outputs), errorPort(b.inputs))
+	}
+	for _, d := range b.demands {
+		comp.Inputs[d.input].OnDemand = true
 	}
 	comp.random = b.env.uses.random
 	if slices.ContainsFunc(comp.outputs, func(o spec.Output) bool { return o.Unordered }) {

@@ -39,7 +39,7 @@ func (a *attempt) runDataflow() (salvaged bool, err error) {
 	}
 	flow := dataflow.New(f.step.Components, dataflow.Config{
 		Registry: r.Registry, Conflict: a.conflict, Saved: a.saved, SpillFolder: r.Held.SpillFolder(),
-		BatchRows: r.BatchRows, Workers: int(workers),
+		RunFolder: r.Held.Folder(), BatchRows: r.BatchRows, Workers: int(workers),
 		Show:  func(path string) string { return a.Show(spec.Path(path)) },
 		Scope: func(c *ir.Component, onlyErrors bool) dataflow.Scope { return &componentScope{a, c, onlyErrors} },
 	})

@@ -37,6 +37,7 @@ type Config struct {
 	// Show gives a file's path as messages do.
 	Show        func(path string) string
 	SpillFolder string
+	RunFolder   string
 	BatchRows   int
 	Workers     int
 }
@@ -58,7 +59,7 @@ func New(components []*ir.Component, config Config) *Flow {
 	}
 	for _, source := range f.nodes {
 		for _, other := range f.nodes {
-			if source.Class == ir.ClassSource && other.Class != ir.ClassSource && f.Conflict(source.Component, other.Component) {
+			if source.Class == ir.ClassSource && other.Class != ir.ClassSource && f.mustPrecede(source, other) {
 				other.after = append(other.after, source)
 			}
 		}
@@ -126,7 +127,7 @@ func (f *Flow) open(n *node) (err error) {
 	defer func() { err = n.blame(err) }()
 	defer catchPanic(&err)
 	n.opened = true
-	view := &component{Scope: f.Scope(n.written, n.onlyErrors), node: n, batchRows: f.BatchRows}
+	view := &component{Scope: f.Scope(n.written, n.onlyErrors), flow: f, node: n, batchRows: f.BatchRows}
 	if n.MaxErrorRows != nil {
 		limit, err := view.Eval(n.MaxErrorRows)
 		if err != nil {
@@ -146,6 +147,10 @@ func (f *Flow) open(n *node) (err error) {
 		if closer, ok := n.source.(io.Closer); ok {
 			f.closers = append(f.closers, closer)
 		}
+		if n.onDemand() {
+			n.searched, _ = n.source.(plugin.Searchable)
+			n.source = nil
+		}
 		return nil
 	}
 	if n.transform, err = f.Registry.OpenTransform(view, n.Component); err != nil {
@@ -164,6 +169,7 @@ func (f *Flow) open(n *node) (err error) {
 // component is the plugin.Flow of one node.
 type component struct {
 	Scope
+	flow      *Flow
 	node      *node
 	batchRows int
 }

@@ -35,6 +35,7 @@ type node struct {
 
 	opened    bool
 	source    plugin.Source // nil once it has been read
+	searched  plugin.Searchable
 	transform plugin.Transform
 	waiting   []int // the inputs that have not ended, in the order that they are taken
 	finished  bool

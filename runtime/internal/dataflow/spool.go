@@ -85,7 +85,7 @@ func (r *spoolReader) Read() error {
 }
 
 func (f *Flow) savedAt(n *node) (prefix string, reuse bool) {
-	if n.Class != ir.ClassSource || !n.feedsReference() {
+	if n.Class != ir.ClassSource || n.onDemand() || !n.feedsReference() {
 		return "", false
 	}
 	return f.Saved(n.written)
