@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"pkgflow/compiler/types"
+	"pkgflow/runtime/calendar"
 	"pkgflow/runtime/scalar"
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/textrows"
@@ -123,14 +124,24 @@ func respellBool(wanted types.Kind) textrows.Respell {
 // respellInstant gives a timestamptz with its offset or, for a type that has none, in UTC.
 func respellInstant(wanted types.Kind) textrows.Respell {
 	return func(dst, cell []byte) ([]byte, string) {
-		text := append(dst, cell...)
-		if bytes.LastIndexAny(cell, "+-") == len(cell)-len("+00") {
+		text, odd := append(dst, cell...), int64(0)
+		switch zone := cell[bytes.LastIndexAny(cell, "+-")+1:]; {
+		case len(zone) == len("00"):
 			text = append(text, ":00"...)
+		case len(zone) == len("00:00:00") && zone[5] == ':':
+			// The local mean times of old have seconds in their offsets, which ours have not.
+			text, odd = text[:len(text)-len(":00")], int64((zone[6]-'0')*10+zone[7]-'0')*calendar.TicksPerSecond
+			if cell[len(cell)-len(zone)-1] == '-' {
+				odd = -odd
+			}
 		}
 		utc, _, err := scalar.ParseDateTimeOffset(vec.View(text))
-		if err != nil || wanted == types.DateTimeOffset {
+		switch {
+		case err != nil, wanted == types.DateTimeOffset && odd == 0:
 			return text, ""
+		case wanted == types.DateTimeOffset:
+			return scalar.AppendDateTimeOffset(text[:0], utc-odd, 0), ""
 		}
-		return scalar.AppendDateTime(text[:0], utc), ""
+		return scalar.AppendDateTime(text[:0], utc-odd), ""
 	}
 }

@@ -69,9 +69,11 @@ func typesOf(args []types.Typed) []uint32 {
 	return oids
 }
 
+const leadingComments = `^(?:\s|--[^\n]*\n|/\*.*?\*/)*`
+
 var (
-	copiesFromClient = regexp.MustCompile(`(?is)^\s*copy\b.*\bfrom\s+stdin\b`)
-	callsProcedure   = regexp.MustCompile(`(?i)^\s*call\b`)
+	copiesFromClient = regexp.MustCompile(`(?is)` + leadingComments + `copy\b.*\bfrom\s+stdin\b`)
+	callsProcedure   = regexp.MustCompile(`(?is)` + leadingComments + `call\b`)
 )
 
 func (s *session) Exec(ctx context.Context, statement string, args ...types.Typed) (int64, error) {
