@@ -53,7 +53,7 @@ type Line struct {
 	Value *Expr `json:"value,omitempty"`
 	// Ref is the variable of a `set` line that assigns one.
 	Ref Ref `json:"ref,omitzero"`
-	// Properties are those of a declared column.
+	// Properties are those of a declared column, or of a case.
 	Properties  []Property `json:"properties,omitempty"`
 	Description string     `json:"description,omitempty"`
 	Pos         Pos        `json:"pos,omitzero"`

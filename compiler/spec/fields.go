@@ -66,6 +66,17 @@ type Computed []ir.Line
 // Cases takes the lines `case name = condition`.
 type Cases []ir.Line
 
+// Branches takes the lines `case name = condition { … }`. The fields of C are the properties of
+// a case, which a Checker names as "case NAME PROPERTY".
+type Branches[C any] []Branch[C]
+
+// Branch is one case, with its properties.
+type Branch[C any] struct {
+	Name      string
+	Condition *ir.Expr
+	Options   C
+}
+
 // Assignments takes the lines `set variable = …`.
 type Assignments []ir.Line
 

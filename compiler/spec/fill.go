@@ -81,19 +81,24 @@ func (p *Property) fillLines(field reflect.Value, instance *ir.Instance, eval Ev
 		lines = instance.Cases
 	case FormAssignments, FormArguments:
 		lines = instance.Sets
-	case FormDeclared:
-		var errs []error
-		field.Set(reflect.MakeSlice(field.Type(), len(lines), len(lines)))
-		for i, line := range lines {
-			column := field.Index(i)
-			column.FieldByName("Name").SetString(line.Name)
-			column.FieldByName("Type").Set(reflect.ValueOf(line.Type))
-			errs = append(errs, fillStruct(column.FieldByName("Options"), &ir.Instance{Properties: line.Properties}, eval))
-		}
-		return errs
 	}
-	field.Set(reflect.ValueOf(lines))
-	return nil
+	if p.Form != FormDeclared && p.CaseProperties == nil {
+		field.Set(reflect.ValueOf(lines))
+		return nil
+	}
+	var errs []error
+	field.Set(reflect.MakeSlice(field.Type(), len(lines), len(lines)))
+	for i, line := range lines {
+		item := field.Index(i)
+		item.FieldByName("Name").SetString(line.Name)
+		if p.Form == FormDeclared {
+			item.FieldByName("Type").Set(reflect.ValueOf(line.Type))
+		} else {
+			item.FieldByName("Condition").Set(reflect.ValueOf(line.Value))
+		}
+		errs = append(errs, fillStruct(item.FieldByName("Options"), &ir.Instance{Properties: line.Properties}, eval))
+	}
+	return errs
 }
 
 func (p *Property) fill(field reflect.Value, given *ir.Property, eval Evaluator) error {

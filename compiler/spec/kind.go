@@ -84,6 +84,8 @@ type Checker interface {
 	// of a literal property's text, or of the file that ReadFile gave for that property.
 	// If no such value is in scope, it reports so with the nearest name.
 	Resolve(property string, offset int, name string) (types.Type, bool)
+	// ResolveInRow is Resolve where the name may also be a column of the first input.
+	ResolveInRow(property string, offset int, name string) (types.Type, bool)
 	// ReadFile returns the text of the source file that a literal path names. If it cannot
 	// be read, it reports so.
 	ReadFile(property string) (string, bool)

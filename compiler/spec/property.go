@@ -51,6 +51,7 @@ type Property struct {
 	Chained          bool
 	Aggregates       bool
 	ColumnProperties []Property // of a FormDeclared
+	CaseProperties   []Property // of a FormCases
 
 	index []int
 }
@@ -94,6 +95,10 @@ var valueKinds = map[reflect.Type]types.Kind{
 type declared interface{ options() reflect.Type }
 
 func (Declared[C]) options() reflect.Type { return reflect.TypeFor[C]() }
+
+type branched interface{ caseOptions() reflect.Type }
+
+func (Branches[C]) caseOptions() reflect.Type { return reflect.TypeFor[C]() }
 
 var described sync.Map // reflect.Type → []Property
 
@@ -149,6 +154,9 @@ func describeField(field reflect.StructField) ([]Property, error) {
 	if d, ok := reflect.Zero(field.Type).Interface().(declared); ok {
 		p.Form = FormDeclared
 		p.ColumnProperties, err = describeStruct(d.options())
+	} else if b, ok := reflect.Zero(field.Type).Interface().(branched); ok {
+		p.Form = FormCases
+		p.CaseProperties, err = describeStruct(b.caseOptions())
 	} else if p.Form, ok = forms[field.Type]; !ok {
 		p.Type, err = valueType(field.Type)
 	}

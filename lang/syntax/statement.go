@@ -39,7 +39,7 @@ var forms = map[Keyword]form{
 	Column:      {typedName, "=", maybe, maybe, maybe, `column name: type, column name = expression or column "Any Name": type`},
 	Func:        {signature, "=", always, always, never, "func name(parameter: type): type = expression"},
 	Set:         {nameOnly, "=", never, always, never, "set name = expression"},
-	Case:        {nameOnly, "=", never, always, never, "case name = condition"},
+	Case:        {nameOnly, "=", never, always, maybe, "case name = condition"},
 	Foreach:     {twoNames, "in", never, always, always, "foreach name: item in list { ... }"},
 	While:       {nameOnly, ":", never, always, always, "while name: condition { ... }"},
 	After:       {references, "when", never, maybe, never, "after step, after step.failure or after step when condition"},

@@ -47,7 +47,7 @@ const (
 	Destination Keyword = "destination" // destination Name: Kind [Body]
 	From        Keyword = "from"        // from Refs
 	Set         Keyword = "set"         // set Name = Value
-	Case        Keyword = "case"        // case Name = Value
+	Case        Keyword = "case"        // case Name = Value [{ Body }]
 
 	// Unknown is a line that was reported and fits no keyword. It may have a
 	// Name, which the user may have meant to declare, and a Body.

@@ -51,6 +51,22 @@ type TaskContext interface {
 	Call(path spec.Path, arguments spec.Arguments) error
 	// ChangeFiles starts a plan whose scratch folder is inside the folder given.
 	ChangeFiles(folder spec.Path) (*FileChanges, error)
+	// Target begins, or joins, the transaction in which the task writes to a connection that is
+	// tagged `writes`. The runtime commits it, with the participant's progress, when the task
+	// succeeds; a resumed run that finds that commit does not run the task again.
+	Target(spec.Connection, Participant) (Target, error)
+	// RunDataflow takes the rows of a source to a destination, exactly once as any dataflow does,
+	// and returns how many arrived.
+	RunDataflow(source, destination Part) (rows int64, err error)
+}
+
+// Part is a source or a destination that a task runs. It takes each property of the task that its
+// kind has under the same name.
+type Part struct {
+	Name, Kind string
+	// Columns are those that a source declares. Each takes the type and the properties of the
+	// task's `column` line of its name, if there is one.
+	Columns []types.Column
 }
 
 // FileOptions describes a file to create.

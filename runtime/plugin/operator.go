@@ -126,6 +126,9 @@ type Target interface {
 	Session() dialect.Session
 	// Committed returns the progress that an earlier attempt committed, or nil.
 	Committed() []byte
+	// Folder is for files that a replay needs beside the progress. It may not exist yet, and
+	// goes when the run has succeeded.
+	Folder() string
 	// FeedsBack reports whether what an unfinished attempt committed may be among the input now,
 	// because the dataflow also reads this database.
 	FeedsBack() bool

@@ -33,6 +33,8 @@ type Validation interface {
 	Makes(func(Need) bool)
 	// CanCreate says why a file, with its missing folders, could not be written, or returns nil.
 	CanCreate(spec.Path) error
+	// ValidateDataflow checks what a task would give to RunDataflow.
+	ValidateDataflow(source, destination Part) error
 }
 
 // Need is a file or a table that a step relies on.

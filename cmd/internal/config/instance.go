@@ -163,3 +163,6 @@ func (*instanceBuilder) CommitsWhole(string)                            {}
 func (*instanceBuilder) Dynamic() bool                                  { return false }
 func (*instanceBuilder) Resolve(string, int, string) (types.Type, bool) { return types.Type{}, false }
 func (*instanceBuilder) ReadFile(string) (string, bool)                 { return "", false }
+func (*instanceBuilder) ResolveInRow(string, int, string) (types.Type, bool) {
+	return types.Type{}, false
+}

@@ -37,6 +37,7 @@ type body struct {
 	meant       []string                     // properties that are probably misspelt
 	valueSpans  map[ir.Pos]diag.Span
 	connections map[ir.Ref]*spec.Kind
+	caseValues  map[string]*ir.Expr     // of the properties of cases
 	sources     map[string]*diag.Source // what ReadFile gave
 }
 

@@ -125,7 +125,7 @@ func (f *flow) check(comp *component) {
 func (f *flow) commonProperties(comp *component) []*syntax.Statement {
 	b := comp.body
 	b.alsoTakes = []string{"max_error_rows"}
-	if comp.Class == ir.ClassDestination {
+	if comp.mayWrite() {
 		b.alsoTakes = append(b.alsoTakes, "transaction")
 	}
 	if b.kind.Dynamic {

@@ -39,6 +39,10 @@ func (b *body) Warnf(property, remedy, format string, args ...any) {
 func (b *body) Given(property string) bool { return b.written[property] != nil }
 
 func (b *body) Known(property string) bool {
+	if value := b.caseValues[property]; value != nil {
+		_, ok := b.c.constant(value)
+		return ok
+	}
 	given, p := ir.Find(b.instance.Properties, property), spec.Find(b.kind.Properties, property)
 	if given == nil || p.Form != spec.FormValue && p.Form != spec.FormMap {
 		return true
@@ -56,13 +60,21 @@ func (b *body) CommitsWhole(property string) { b.whole = property }
 func (b *body) KindOf(connection spec.Connection) *spec.Kind { return b.connections[connection.Ref] }
 
 func (b *body) Resolve(property string, offset int, name string) (types.Type, bool) {
+	return b.resolveIn(b.env, property, offset, name)
+}
+
+func (b *body) ResolveInRow(property string, offset int, name string) (types.Type, bool) {
+	return b.resolveIn(b.rowEnv(b.inputs), property, offset, name)
+}
+
+func (b *body) resolveIn(e env, property string, offset int, name string) (types.Type, bool) {
 	at := b.spanWithin(property, offset, name)
 	parts := strings.Split(name, ".")
 	var x syntax.Expr = &syntax.Name{Node: syntax.Node{At: at}, Text: parts[0]}
 	for _, part := range parts[1:] {
 		x = &syntax.Member{Node: syntax.Node{At: at}, X: x, Name: syntax.Ident{Text: part, Span: at}}
 	}
-	v := b.c.expression(b.env, x)
+	v := b.c.expression(e, x)
 	return v.Type, !v.invalid()
 }
 

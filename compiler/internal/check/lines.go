@@ -31,7 +31,7 @@ func (b *body) checkLines(grouped map[syntax.Keyword][]*syntax.Statement, sound 
 			}
 			b.computedColumns(p, lines(syntax.Column), inputs)
 		case spec.FormCases:
-			b.cases(lines(syntax.Case))
+			b.cases(p, lines(syntax.Case))
 		case spec.FormAssignments:
 			b.assignments(lines(syntax.Set))
 		case spec.FormArguments:
@@ -83,35 +83,35 @@ func (b *body) declaredColumns(p *spec.Property, lines []*syntax.Statement) {
 	for _, line := range lines {
 		b.written["column "+line.Name.Text] = line
 		column := c.newLine(line, c.declaredType(e.scope, line), nil)
-		options := c.columnProperties(e, line, p.ColumnProperties, named != nil)
+		options := c.lineProperties(e, line, p.ColumnProperties, named != nil)
 		column.Properties = options.instance.Properties
 		maps.Copy(b.valueSpans, options.valueSpans)
 		b.instance.Columns = append(b.instance.Columns, column)
 	}
 }
 
-// columnProperties checks the body of a declared column. A schema serves many kinds, so in
+// lineProperties checks the body of a declared column or a case. A schema serves many kinds, so in
 // one, a property that only other kinds take is passed over.
-func (c *checker) columnProperties(e env, column *syntax.Statement, properties []spec.Property, inSchema bool) *body {
-	b := c.newBody(e, column, nil)
+func (c *checker) lineProperties(e env, owner *syntax.Statement, properties []spec.Property, inSchema bool) *body {
+	b := c.newBody(e, owner, nil)
 	known := properties
-	if inSchema && len(column.Body) > 0 {
+	if inSchema && len(owner.Body) > 0 {
 		known = c.anyColumnProperties()
 	}
-	for _, line := range column.Body {
+	for _, line := range owner.Body {
 		switch p := spec.Find(properties, line.Name.Text); {
 		case line.Keyword != syntax.Property:
-			c.misplacedStatement(line, "a column")
+			c.misplacedStatement(line, "a "+string(owner.Keyword))
 		case !b.first(line):
 		case p != nil:
 			b.property(p, line)
 		case spec.Find(known, line.Name.Text) == nil:
-			b.unknownProperty(line, "this column", propertyNames(known))
+			b.unknownProperty(line, "this "+string(owner.Keyword), propertyNames(known))
 		}
 	}
 	for _, p := range properties {
 		if p.Required && !b.Given(p.Name) && !slices.Contains(b.meant, p.Name) {
-			c.errorf(missingProperty, column.Name.Span, "add `{ "+p.Name+" = … }`. "+p.Doc, "the column needs the property %q", p.Name)
+			c.errorf(missingProperty, owner.Name.Span, "add `{ "+p.Name+" = … }`. "+p.Doc, "the %s needs the property %q", owner.Keyword, p.Name)
 		}
 	}
 	return b
@@ -151,11 +151,19 @@ func (b *body) computedColumns(p *spec.Property, lines []*syntax.Statement, inpu
 	}
 }
 
-func (b *body) cases(lines []*syntax.Statement) {
+func (b *body) cases(p *spec.Property, lines []*syntax.Statement) {
+	b.caseValues = map[string]*ir.Expr{}
 	for _, line := range lines {
 		b.c.refuseReserved(line.Name, []string{"rows", ir.Errors, "default"})
 		v := b.c.condition(b.rowEnv(b.inputs), line.Value)
-		b.instance.Cases = append(b.instance.Cases, b.c.newLine(line, v.Type, v.Expr))
+		branch, options := b.c.newLine(line, v.Type, v.Expr), b.c.lineProperties(b.env, line, p.CaseProperties, false)
+		branch.Properties = options.instance.Properties
+		maps.Copy(b.valueSpans, options.valueSpans)
+		for _, given := range branch.Properties {
+			name := "case " + branch.Name + " " + given.Name
+			b.written[name], b.caseValues[name] = options.written[given.Name], given.Value
+		}
+		b.instance.Cases = append(b.instance.Cases, branch)
 	}
 }
 

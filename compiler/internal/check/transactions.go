@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
 	"pkgflow/lang/diag"
 )
 
@@ -31,18 +32,72 @@ func (c *checker) checkTransactions(s *step, open []transaction) {
 			WithRemedy("move isolation to the step that starts it").WithNote(open[joins(open, given.Value.Ref)].at, "it starts here"))
 	}
 	for _, comp := range s.flow {
-		if comp.Class == ir.ClassDestination && comp.body != nil && comp.body.kind != nil {
+		if comp.body != nil && comp.body.kind != nil && comp.mayWrite() {
 			c.checkCommits(comp, open)
+			c.checkUncommittedValues(comp, len(open) > 0)
 			if len(open) == 0 || comp.Outside {
 				c.checkWholeLoads(comp, s.flow, len(open) > 0)
 			}
 		}
+	}
+	if s.Task != nil && len(open) > 0 {
+		c.checkTaskCommits(s, open)
 	}
 	for _, child := range s.children {
 		c.checkTransactions(child, open)
 	}
 	for _, handler := range s.handlers {
 		c.checkTransactions(handler, nil)
+	}
+}
+
+// checkTaskCommits holds a task that writes to the rules of a destination.
+func (c *checker) checkTaskCommits(s *step, open []transaction) {
+	nearest := open[len(open)-1]
+	for _, given := range s.Task.Properties {
+		p := spec.Find(c.catalog.Kind(ir.ClassTask, s.Task.Kind).Properties, given.Name)
+		var broken diag.Diagnostic
+		switch at := s.property(given.Name).Span(); {
+		case p.Writes && joins(open, given.Value.Ref) < 0:
+			broken = diag.Errorf(transactionBroken, at, "a transaction on %q cannot take back what is written to %q", nearest.connection.Name, given.Value.Ref.Name)
+		case p.Name == "commit_rows" && !given.Value.Value.Null:
+			broken = diag.Errorf(transactionBroken, at, "commit_rows would commit part of a transaction")
+		default:
+			continue
+		}
+		c.report(broken.WithRemedy("add `transaction = null` to the task, so that it commits on its own").WithNote(nearest.at, "the transaction starts here"))
+	}
+}
+
+// mayWrite is true of a destination, and of a transform that changes a database.
+func (comp *component) mayWrite() bool {
+	return comp.Class == ir.ClassDestination ||
+		comp.Class == ir.ClassTransform && slices.ContainsFunc(comp.body.kind.Properties, func(p spec.Property) bool { return p.Writes })
+}
+
+// checkUncommittedValues refuses to commit values, such as new keys, that a transform got from
+// another transaction. After a crash that one is undone, and would give other values.
+func (c *checker) checkUncommittedValues(destination *component, inTransaction bool) {
+	connection, ok := destination.writes()
+	if !ok || !destination.commitsAsItGoes() {
+		return
+	}
+	upstream := slices.Clone(destination.reads)
+	for i := 0; i < len(upstream); i++ {
+		other := upstream[i]
+		for _, next := range other.reads {
+			if !slices.Contains(upstream, next) {
+				upstream = append(upstream, next)
+			}
+		}
+		if other.Class != ir.ClassTransform || len(other.Columns) == 0 {
+			continue
+		}
+		if theirs, writes := other.writes(); writes && (theirs != connection || inTransaction && other.Outside != destination.Outside) {
+			c.report(diag.Errorf(transactionBroken, destination.body.spanOf("commit_rows"),
+				"commit_rows would commit values that %q has not committed yet, and a resumed run may get others", other.Name).
+				WithRemedy("remove commit_rows, or write both in one transaction on one connection").WithNote(other.stmt.Name.Span, "the values come from here"))
+		}
 	}
 }
 

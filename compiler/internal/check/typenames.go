@@ -114,7 +114,7 @@ func (c *checker) checkSchema(sym *symbol) bool {
 		}
 		for _, line := range c.distinctLines(lines) {
 			sym.columns = append(sym.columns, types.Column{Name: line.Name.Text, Type: c.declaredType(sym.home, line)})
-			c.columnProperties(c.startOf(sym.home), line, nil, true)
+			c.lineProperties(c.startOf(sym.home), line, nil, true)
 		}
 		if len(sym.stmt.Body) == 0 && !sym.stmt.Broken {
 			c.errorf(missingProperty, sym.name.Span, "add lines such as `column id: int`", "the schema %q has no columns", sym.name.Text)

@@ -24,12 +24,17 @@ import (
 const progressInterval = 250 * time.Millisecond
 
 func (a *attempt) runDataflow() (salvaged bool, err error) {
-	f, r := a.frame, a.frame.runner
+	f := a.frame
 	// A replay must compute the rows that were committed, so it keeps the first attempt's now().
 	f.node.Change(func(record *journal.Record) {
 		record.Now = cmp.Or(record.Now, a.view.now)
 		a.view.now = record.Now
 	})
+	return a.runComponents(f.step.Components)
+}
+
+func (a *attempt) runComponents(components []*ir.Component) (salvaged bool, err error) {
+	f, r := a.frame, a.frame.runner
 	workers := int64(goruntime.GOMAXPROCS(0))
 	if workers > 1 {
 		workers++ // one more keeps the cores busy while another waits for its turn
@@ -37,7 +42,7 @@ func (a *attempt) runDataflow() (salvaged bool, err error) {
 	if f.options.Threads != nil {
 		workers = min(workers, *f.options.Threads)
 	}
-	flow := dataflow.New(f.step.Components, dataflow.Config{
+	flow := dataflow.New(components, dataflow.Config{
 		Registry: r.Registry, Conflict: a.conflict, Saved: a.saved, SpillFolder: r.Held.SpillFolder(),
 		RunFolder: r.Held.Folder(), BatchRows: r.BatchRows, Workers: int(workers),
 		Show:  func(path string) string { return a.Show(spec.Path(path)) },

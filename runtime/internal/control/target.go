@@ -15,7 +15,7 @@ import (
 	"pkgflow/runtime/plugin"
 )
 
-// target is the transaction in which a dataflow writes to one connection. Inside a
+// target is the transaction in which a dataflow or a task writes to one connection. Inside a
 // transaction of the control flow it has no guard, and commits nothing itself.
 type target struct {
 	attempt *attempt
@@ -35,10 +35,18 @@ type member struct {
 	participant plugin.Participant
 }
 
+func (a *attempt) Target(ref spec.Connection, p plugin.Participant) (plugin.Target, error) {
+	return a.join(ref, nil, p)
+}
+
+// join takes a nil component for a task itself.
 func (a *attempt) join(ref spec.Connection, c *ir.Component, p plugin.Participant) (plugin.Target, error) {
 	l, err := a.lease(a.useOf(ref, c))
 	if err != nil {
 		return nil, err
+	}
+	if c == nil {
+		c = &ir.Component{Instance: *a.frame.step.Task}
 	}
 	// The compiler finds these two, but not in a called package.
 	switch {
@@ -105,14 +113,15 @@ func (t *target) checkCommitted(noted map[string][]byte) error {
 	if f.runner.Force {
 		return nil
 	}
+	isThere := func(name string) bool { return f.step.Task != nil || hasComponent(f.step, name) }
 	for _, name := range slices.Sorted(maps.Keys(t.committed)) {
-		if !hasComponent(f.step, name) {
+		if !isThere(name) {
 			return plugin.Errorf(codeCheckpoint, "the destination %s has committed rows, and is no longer in the dataflow; "+
 				"if it was renamed, give it its name back, and if it was removed, resume with --force", name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(noted)) {
-		if t.guard.known && t.committed[name] == nil && hasComponent(f.step, name) {
+		if t.guard.known && t.committed[name] == nil && isThere(name) {
 			return plugin.Errorf(codeCheckpoint, "the destination %s has committed rows, but the progress table %s no longer says so; "+
 				"if those rows are gone too, --force loads them again", name, t.lease.connection.database.Options().ProgressTable)
 		}
@@ -122,6 +131,7 @@ func (t *target) checkCommitted(noted map[string][]byte) error {
 
 func (m *member) Database() dialect.Database { return m.lease.connection.database }
 func (m *member) Session() dialect.Session   { return m.lease.session }
+func (m *member) Folder() string             { return m.attempt.frame.runner.Held.Folder() }
 func (m *member) Committed() []byte          { return m.committed[m.name] }
 
 func (m *member) FeedsBack() bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
 )
 
@@ -94,7 +95,7 @@ func (f *Flow) heldBack(n *node) bool {
 	if slices.ContainsFunc(n.after, func(source *node) bool { return !source.finished }) {
 		return true
 	}
-	if n.Class != ir.ClassDestination || f.hurried {
+	if !f.writes(n) || f.hurried {
 		return false
 	}
 	for _, other := range f.nodes {
@@ -105,6 +106,16 @@ func (f *Flow) heldBack(n *node) bool {
 		}
 	}
 	return false
+}
+
+// writes is true of a destination, and of a transform that changes a database, unless a
+// reference needs its rows.
+func (f *Flow) writes(n *node) bool {
+	if n.Class != ir.ClassTransform {
+		return n.Class == ir.ClassDestination
+	}
+	properties := f.Registry.Catalog().Kind(n.Class, n.Kind).Properties
+	return slices.ContainsFunc(properties, func(p spec.Property) bool { return p.Writes }) && !n.feedsReference()
 }
 
 // current reports whether it is the turn of the edge's input.
