@@ -40,6 +40,9 @@ type Flow interface {
 	Writes() []spec.Write
 	// RunFolder returns a folder that lasts through every resume, until the run succeeds.
 	RunFolder() string
+	// Pin returns the value that it is given and stores it, unless an earlier attempt may have
+	// committed rows: then it returns that attempt's. So a source can read the same rows in a replay.
+	Pin(value []byte) []byte
 	// Target joins the transaction in which the dataflow writes to a connection.
 	Target(spec.Connection, Participant) (Target, error)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	goruntime "runtime"
 	"slices"
@@ -143,6 +144,19 @@ func (s *componentScope) Compile(e *ir.Expr, layout plugin.Layout) (plugin.Expre
 
 func (s *componentScope) Session(ref spec.Connection) (dialect.Database, dialect.Session, error) {
 	return s.sessionFor(ref, s.component)
+}
+
+func (s *componentScope) Pin(value []byte) []byte {
+	s.frame.node.Change(func(r *journal.Record) {
+		if earlier := r.Pinned[s.component.Name]; earlier != nil && (r.Committed != "" || len(r.Progress) > 0) {
+			value = earlier
+			return
+		}
+		pinned := map[string][]byte{}
+		maps.Copy(pinned, r.Pinned)
+		pinned[s.component.Name], r.Pinned = value, pinned
+	})
+	return value
 }
 
 func (s *componentScope) Target(ref spec.Connection, p plugin.Participant) (plugin.Target, error) {

@@ -20,6 +20,7 @@ const DefaultBatchRows = 1024
 type Scope interface {
 	plugin.Context
 	Compile(e *ir.Expr, layout plugin.Layout) (plugin.Expression, error)
+	Pin(value []byte) []byte
 	Target(spec.Connection, plugin.Participant) (plugin.Target, error)
 }
 

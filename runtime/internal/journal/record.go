@@ -65,6 +65,8 @@ type Record struct {
 	Unledgered bool              `json:"unledgered,omitempty"`
 	// Committed says how far a dataflow may have come with its commits.
 	Committed Extent `json:"committed,omitempty"`
+	// Pinned holds, by component, what decided the rows that it gave to those commits.
+	Pinned map[string][]byte `json:"pinned,omitempty"`
 	// InDoubt is set during a commit that no progress row records.
 	InDoubt bool `json:"in_doubt,omitempty"`
 }

@@ -52,10 +52,11 @@ func (s *session) Tables(ctx context.Context) ([]string, error) {
 const columnsQuery = `
 	select c.name, coalesce(type_name(c.system_type_id), type_name(c.user_type_id)), c.collation_name,
 		c.max_length, c.precision, c.scale, cast(collationproperty(c.collation_name, 'CodePage') as int),
-		c.is_nullable, c.is_identity, c.default_object_id, c.is_computed, c.generated_always_type, c.encryption_type
+		c.is_nullable, c.is_identity, c.default_object_id, c.is_computed, c.generated_always_type, c.encryption_type,
+		cast(collationproperty(cast(databasepropertyex(db_name(), 'Collation') as nvarchar(128)), 'CodePage') as int)
 	from sys.columns c where c.object_id = object_id(@p1) order by c.column_id`
 
-var columnsQueryTypes = slices.Concat(slices.Repeat([]types.Type{textType}, 3), slices.Repeat([]types.Type{intType}, 10))
+var columnsQueryTypes = slices.Concat(slices.Repeat([]types.Type{textType}, 3), slices.Repeat([]types.Type{intType}, 11))
 
 func (s *session) describe(ctx context.Context, name string) ([]column, error) {
 	if columns, isStage := s.stages[name]; isStage {
@@ -75,7 +76,7 @@ func (s *session) describe(ctx context.Context, name string) ([]column, error) {
 		columns[i] = column{
 			Column: dialect.Column{Name: row[0].Str, Identity: set(8), Defaulted: set(8) || set(9), Computed: set(10) || set(11)},
 			base:   row[1].Str, collation: row[2].Str, encrypted: set(12),
-			size: int(row[3].Int), precision: int(row[4].Int), scale: int(row[5].Int), codePage: int(row[6].Int),
+			size: int(row[3].Int), precision: int(row[4].Int), scale: int(row[5].Int), codePage: int(row[6].Int), databaseCodePage: int(row[13].Int),
 		}
 		columns[i].derive(set(7))
 	}

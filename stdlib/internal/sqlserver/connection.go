@@ -1,4 +1,4 @@
-// Package sqlserver is the connection kind `sqlserver`.
+// Package sqlserver is the connection kind `sqlserver`, and the source `cdc`.
 //
 // It drives go-mssqldb directly, without database/sql, so a session is one socket for its whole
 // life. The driver's bulk copy wraps, cuts and rounds what does not fit, so every value is
@@ -22,7 +22,7 @@ type properties struct {
 
 var syntax = spec.SQLSyntax{Brackets: true, NestedComments: true, GoBatches: true}
 
-// Extensions returns the connection kind.
+// Extensions returns the kinds.
 func Extensions() []plugin.Extension {
 	def := spec.Def[properties]{
 		About: spec.About{
@@ -46,6 +46,7 @@ func Extensions() []plugin.Extension {
 	}
 	return []plugin.Extension{
 		plugin.NewConnection(def, func(_ plugin.Context, p *properties) (plugin.Connection, error) { return newDatabase(p) }),
+		plugin.NewSource(cdcDef, openChanges),
 	}
 }
 

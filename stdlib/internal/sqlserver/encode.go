@@ -69,7 +69,7 @@ func encoderFor(t types.Type, c column, sentAs string) (encoder, error) {
 	case kind == types.String && (t.Kind == types.String || t.Kind == types.Path):
 		return textEncoder(c, sentAs)
 	case kind != t.Kind:
-		return nil, fmt.Errorf("column %s is %s, which does not hold a %s; convert the value, or change the column", c.Name, c.Declared, t.NotNull())
+		return nil, fmt.Errorf("column %s is %s, which does not hold %s values; convert the value, or change the column", c.Name, c.Declared, t.NotNull())
 	}
 	switch t.Kind {
 	case types.Bool:

@@ -48,10 +48,19 @@ func textEncoder(c column, sentAs string) (encoder, error) {
 	case page == nil:
 		return nil, fmt.Errorf("column %s has the collation %s, whose code page %d is not known; make the column nvarchar", c.Name, c.collation, c.codePage)
 	}
+	// The driver's INSERT BULK has no COLLATE, so the server may read the bytes in either code page.
+	var foreign *misfit
+	if c.databaseCodePage != 0 && c.databaseCodePage != c.codePage {
+		foreign = &misfit{vec.CodeEncoding, fmt.Sprintf("its code page %d is not the database's %d, so only ASCII is sure to arrive unchanged; "+
+			"load an nvarchar column, and insert from that in an sql task", c.codePage, c.databaseCodePage)}
+	}
 	units := fmt.Sprintf("bytes in code page %d", c.codePage)
 	return func(b *bulk, v *vec.Vector, i int32) (any, *misfit) {
 		text := v.Strs[i]
 		if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+			if foreign != nil {
+				return nil, foreign
+			}
 			var err error
 			if text, err = page.NewEncoder().String(text); err != nil {
 				return nil, c.lacksCharacter(page, v.Strs[i])

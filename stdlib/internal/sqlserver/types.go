@@ -42,10 +42,10 @@ type column struct {
 	// base is the system type, also of a column that is declared with an alias.
 	base string
 	// size is in bytes, and is negative where there is no limit.
-	size, precision, scale int
-	collation              string
-	codePage               int
-	encrypted              bool
+	size, precision, scale     int
+	collation                  string
+	codePage, databaseCodePage int
+	encrypted                  bool
 }
 
 var kinds = map[string]types.Kind{
