@@ -12,13 +12,13 @@ import (
 
 func TestConnectionStrings(t *testing.T) {
 	for dsn, wants := range map[string][]string{
-		`sqlserver://u:p%40ss@h/inst?database=d`:                                            {`server=h\inst`, "password=p@ss", "database=d", "encrypt=true", "packet size=16383"},
-		`Provider=MSOLEDBSQL.1;Data Source=tcp:H,1444;Initial Catalog=d;UID=u;PWD='a;''b'`:  {"server=h", "port=1444", "password=a;'b", "database=d"},
-		`Driver={ODBC Driver 18 for SQL Server};Server=(local);UID=u;PWD={a;}}};Encrypt=no`: {"server=localhost", "password=a;}", "trustservercertificate=true"},
-		`Server=h;UID=u;Encrypt=disable;Connect Timeout=5;Application Intent=readonly`:      {"packet size=32767", "connect timeout=", "applicationintent=ReadOnly"},
-		`Server=h;Authentication=ActiveDirectoryDefault`:                                    {"fedauth=ActiveDirectoryDefault"},
-		`Server=h;Authentication=Active Directory Service Principal;UID=app@tenant;PWD=s`:   {"user id=app@tenant"},
-		`Server=h;Authentication=Active Directory Managed Identity`:                         {"encrypt=true"},
+		`sqlserver://u:p%40ss@h/inst?database=d`:                                                  {`server=h\inst`, "password=p@ss", "database=d", "encrypt=true", "packet size=16383"},
+		`Provider=MSOLEDBSQL.1;Data Source=tcp:H,1444;Initial Catalog=d;UID=u;PWD='a;''b'`:        {"server=h", "port=1444", "password=a;'b", "database=d"},
+		`Driver={ODBC Driver 18 for SQL Server};Server=(local);UID=u;PWD={a;}}};Encrypt=no`:       {"server=localhost", "password=a;}", "trustservercertificate=true"},
+		`Server=h;UID=u;Encrypt=disable;Connect Timeout=5;Application Intent=readonly;Database=d`: {"packet size=32767", "connect timeout=", "applicationintent=ReadOnly"},
+		`Server=h;Authentication=ActiveDirectoryDefault`:                                          {"fedauth=ActiveDirectoryDefault"},
+		`Server=h;Authentication=Active Directory Service Principal;UID=app@tenant;PWD=s`:         {"user id=app@tenant"},
+		`Server=h;Authentication=Active Directory Managed Identity`:                               {"encrypt=true"},
 	} {
 		s, err := newSettings(dsn, nil)
 		must(t, err)
