@@ -128,7 +128,7 @@ func (f *Flow) open(n *node) (err error) {
 	defer func() { err = n.blame(err) }()
 	defer catchPanic(&err)
 	n.opened = true
-	view := &component{Scope: f.Scope(n.written, n.onlyErrors), flow: f, node: n, batchRows: f.BatchRows}
+	view := &component{Scope: f.Scope(n.written, n.onlyErrors), flow: f, node: n, batchRows: f.BatchRows, spillFolder: f.SpillFolder}
 	if n.MaxErrorRows != nil {
 		limit, err := view.Eval(n.MaxErrorRows)
 		if err != nil {
@@ -170,13 +170,15 @@ func (f *Flow) open(n *node) (err error) {
 // component is the plugin.Flow of one node.
 type component struct {
 	Scope
-	flow      *Flow
-	node      *node
-	batchRows int
+	flow        *Flow
+	node        *node
+	batchRows   int
+	spillFolder string
 }
 
 func (c *component) Name() string                { return c.node.Name }
 func (c *component) BatchRows() int              { return c.batchRows }
+func (c *component) SpillFolder() string         { return c.spillFolder }
 func (c *component) Reads(output int) bool       { return len(c.node.outputs[output]) > 0 }
 func (c *component) ReadsErrors() bool           { return c.node.errors >= 0 && c.Reads(c.node.errors) }
 func (c *component) Note(name string, add int64) { c.node.note(name, add) }
