@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"strings"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/types"
@@ -114,6 +115,10 @@ func openStore(ctx context.Context, folder string) (store *state.Store, err erro
 		if folder, err = DefaultState(); err != nil {
 			return nil, err
 		}
+	}
+	// The message leaves the address out, for it may hold a password.
+	if strings.Contains(folder, "://") {
+		return nil, usagef("the state store must be a folder on this machine, not a URL; name one with --state or PKG_STATE")
 	}
 	return state.Open(context.WithoutCancel(ctx), folder)
 }
