@@ -160,6 +160,7 @@ func (*instanceBuilder) Known(string) bool                              { return
 func (*instanceBuilder) Warnf(_, _, _ string, _ ...any)                 {}
 func (*instanceBuilder) Inputs() []spec.Port                            { return nil }
 func (*instanceBuilder) CommitsWhole(string)                            {}
+func (*instanceBuilder) OnDemand(spec.Input, string)                    {}
 func (*instanceBuilder) Dynamic() bool                                  { return false }
 func (*instanceBuilder) Resolve(string, int, string) (types.Type, bool) { return types.Type{}, false }
 func (*instanceBuilder) ReadFile(string) (string, bool)                 { return "", false }
