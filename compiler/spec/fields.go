@@ -18,7 +18,8 @@
 // The flags are: optional; required; literal (it shapes columns, so the compiler must see
 // its value); secret (it may hold one); writes (a Connection that is written to); ordered
 // (Keys that take desc()); chained (Computed lines see those above); aggregates (Computed
-// lines may call aggregate functions).
+// lines may call aggregate functions); written (Keys name what a destination writes, which
+// its Check sees to).
 package spec
 
 import (

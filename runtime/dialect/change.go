@@ -38,7 +38,11 @@ type Speller interface {
 }
 
 // Join pairs the rows of Table, called t, with those of Stage, called s, where On holds.
-type Join struct{ Table, Stage, On string }
+type Join struct {
+	Table, Stage, On string
+	// Key, if set, lists columns of both that On demands to be equal. It only helps the planner.
+	Key string
+}
 
 // Set gives a column, named without its table, an SQL expression.
 type Set struct{ Column, Value string }

@@ -139,4 +139,9 @@ type Target interface {
 	FeedsBack() bool
 	// Commit settles every participant, commits their rows with their progress, and begins anew.
 	Commit() error
+	// Nested reports whether the transaction is a container's, which outlasts the dataflow.
+	Nested() bool
+	// AfterRollback has a function called if the dataflow fails or is cancelled, once its own
+	// transaction has ended.
+	AfterRollback(func())
 }

@@ -143,7 +143,7 @@ func (b *body) keys(p *spec.Property, items []syntax.Expr) []ir.Key {
 		}
 		if first, twice := seen[name.Text]; twice {
 			b.c.duplicate(name, first.Span, "the column", "name it once")
-		} else if !b.c.column(b.rowEnv(b.inputs), 0, name, name.Span).invalid() {
+		} else if p.Written || !b.c.column(b.rowEnv(b.inputs), 0, name, name.Span).invalid() {
 			seen[name.Text] = name
 			keys = append(keys, ir.Key{Name: name.Text, Descending: descending})
 		}

@@ -142,6 +142,11 @@ func (a *attempt) endLeases(succeeded bool) (err error) {
 		}
 		// What was committed stays so, whatever closing says.
 		_ = l.giveBack()
+		if l.target != nil && !succeeded {
+			for _, mend := range l.target.afterRollback {
+				mend()
+			}
+		}
 	}
 	a.leases, a.leased = nil, nil
 	return err

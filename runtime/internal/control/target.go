@@ -26,6 +26,7 @@ type target struct {
 	partial bool
 	// progress is that of every destination, as last committed or settled.
 	committed, progress map[string][]byte
+	afterRollback       []func()
 }
 
 // member is one destination's plugin.Target.
@@ -133,6 +134,9 @@ func (m *member) Database() dialect.Database { return m.lease.connection.databas
 func (m *member) Session() dialect.Session   { return m.lease.session }
 func (m *member) Folder() string             { return m.attempt.frame.runner.Held.Folder() }
 func (m *member) Committed() []byte          { return m.committed[m.name] }
+
+func (m *member) Nested() bool           { return m.guard == nil }
+func (m *member) AfterRollback(f func()) { m.afterRollback = append(m.afterRollback, f) }
 
 func (m *member) FeedsBack() bool {
 	return m.partial && slices.ContainsFunc(m.attempt.uses, func(u use) bool {

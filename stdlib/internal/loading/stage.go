@@ -33,7 +33,7 @@ type Staging struct {
 type Stage struct {
 	// Name is for the Session's methods, and Quoted for statements.
 	Name, Quoted string
-	// Rows is how many it holds, and Span covers their numbers.
+	// Rows is how many it holds, less those that Sift rejected, and Span covers their numbers.
 	Rows int64
 	Span Span
 
@@ -180,6 +180,7 @@ func (s *Stage) Sift(span Span, try func(Span) error) error {
 	case s.rejects == nil:
 		return s.places.Rejection(w.flow, w.job.Table, span.First, refusal)
 	}
+	s.Rows--
 	*s.rejects = append(*s.rejects, rejection(int32(span.First-s.base), refusal))
 	return nil
 }

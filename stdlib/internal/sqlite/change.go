@@ -23,17 +23,30 @@ func (d *database) UpdateFrom(join dialect.Join, sets []dialect.Set) string {
 }
 
 func (d *database) DeleteFrom(join dialect.Join) string {
-	return fmt.Sprintf("delete from %s as t where exists (select 1 from %s as s where %s)", join.Table, join.Stage, join.On)
+	statement := fmt.Sprintf("delete from %s as t where exists (select 1 from %s as s where %s)", join.Table, join.Stage, join.On)
+	if join.Key != "" { // without this, SQLite reads the whole table
+		statement += fmt.Sprintf(" and (%[1]s) in (select %[1]s from %[2]s)", join.Key, join.Stage)
+	}
+	return statement
 }
 
 func (d *database) Differs(a, b string, _ dialect.Column) string {
 	return fmt.Sprintf("(%s is not %s collate binary)", a, b)
 }
 
-func (s *session) CreateStage(ctx context.Context, _ string, like []dialect.Column, extra []types.Column) (string, error) {
+func (s *session) CreateStage(ctx context.Context, table string, like []dialect.Column, extra []types.Column) (string, error) {
+	model, err := parseTable(table)
+	if err != nil {
+		return "", err
+	}
 	var lines []string
 	for _, column := range like {
-		lines = append(lines, quote(column.Name)+" "+column.Declared)
+		line := quote(column.Name) + " " + column.Declared
+		// A view's columns have no metadata.
+		if _, collation, _, _, _, err := s.conn.TableColumnMetadata(model.schema, model.name, column.Name); err == nil {
+			line += " collate " + quote(collation)
+		}
+		lines = append(lines, line)
 	}
 	for _, column := range extra {
 		declared, err := s.database.ColumnType(column.Type)

@@ -1,55 +1,29 @@
 package sqlkinds
 
 import (
-	"pkgflow/compiler/spec"
+	"fmt"
+	"time"
+
 	"pkgflow/compiler/types"
-	"pkgflow/runtime/dialect"
+	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/loading"
 )
 
-type destinationProperties struct {
-	Connection spec.Connection `accepts:"database" is:"writes" doc:"The database."`
-	Table      string          `doc:"The table, with its schema before a dot if it needs one."`
-	Create     bool            `default:"false" doc:"Creates the table if it is missing, with the columns that are written."`
-	Mode       string          `default:"insert" choices:"insert,replace" doc:"With replace, the table's rows are deleted in the transaction that loads the new ones."`
-	CommitRows *int64          `min:"1" doc:"Commits after every so many input rows; by default once, at the end."`
-	Columns    spec.Computed   `doc:"The columns to write, matched to the table's by name, ignoring case; by default all of the input."`
-}
-
-const (
-	replaceInSteps       = `mode = "replace" cannot have commit_rows: a failure would leave the table half filled`
-	replaceInStepsRemedy = "take commit_rows out, or empty the table in an sql task and insert"
-)
-
-func (p *destinationProperties) replaces() bool { return p.Mode == "replace" }
-
-var destinationDef = spec.Def[destinationProperties]{
-	About: spec.About{Name: "table", Doc: "Loads rows into a table, exactly once."},
-	Check: func(p *destinationProperties, c spec.Checker) {
-		if p.replaces() {
-			c.CommitsWhole("mode")
-		}
-		if p.replaces() && (p.CommitRows != nil || !c.Known("commit_rows")) {
-			c.Errorf("commit_rows", replaceInStepsRemedy, replaceInSteps)
-		}
-		for _, column := range plugin.Written(c.Inputs()[0].Columns, p.Columns) {
-			if column.Type.Kind >= types.List {
-				c.Errorf("", "make a string of it, or leave it out", "column %s is a %s, which a table cannot hold", column.Name, column.Type)
-			}
-		}
-	},
-}
+// exclusivePatience bounds the wait for a whole table. Its holder may be a source of this very
+// dataflow, which would never let go.
+const exclusivePatience = 2 * time.Minute
 
 type destination struct {
 	*destinationProperties
 	*loading.Writer
-	flow plugin.Flow
+	flow    plugin.Flow
+	indexes *indexes
 }
 
 func openDestination(flow plugin.Flow, p *destinationProperties) (_ plugin.Transform, err error) {
-	if p.replaces() && p.CommitRows != nil {
-		return nil, plugin.Errorf(codeTable, replaceInSteps+"; "+replaceInStepsRemedy)
+	if found := p.mistakes(func(string) bool { return false }); len(found) > 0 {
+		return nil, plugin.Errorf(codeTable, "%s; %s", found[0].problem, found[0].remedy)
 	}
 	d := &destination{destinationProperties: p, flow: flow}
 	job := loading.Job{Connection: p.Connection, Table: p.Table, Lines: p.Columns, CommitRows: p.CommitRows, Replaces: p.replaces(), Begin: d.begin}
@@ -60,11 +34,23 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (_ plugin.Trans
 	if err := d.createTable(written); err != nil {
 		return nil, d.Blame(err)
 	}
-	columns, err := loading.MatchTarget(flow, d.Target.Session(), p.Table, written)
+	m, err := p.match(flow, d.Target.Session(), written)
 	if err != nil {
 		return nil, err
 	}
-	return d, d.IntoTable(written, columns, dialect.LoadOptions{})
+	if p.KeepIdentity == nil {
+		for _, name := range m.renumbered {
+			flow.Log(event.Warn, fmt.Sprintf("column %s of table %s is an identity, so the database numbers the rows and the written values are not stored; "+
+				"set keep_identity = true to store them, or false if this is meant", name, p.Table))
+		}
+	}
+	if d.indexes, err = openIndexes(flow, d.Target, p.Table, p.RebuildIndexes); err != nil {
+		return nil, d.Blame(err)
+	}
+	if p.keyed() {
+		return d, d.intoStage(m)
+	}
+	return d, d.IntoTable(m.written, m.columns, p.loadOptions(m))
 }
 
 func (d *destination) createTable(written []types.Column) error {
@@ -79,32 +65,61 @@ func (d *destination) createTable(written []types.Column) error {
 	return session.CreateTable(d.flow, d.Table, written)
 }
 
-// begin empties the table for "replace". It waits for the first rows or the input's end,
-// since a source may have to read the table first.
+func (d *destination) intoStage(m *matching) error {
+	merge, err := newMerge(d.flow, d.Target, d.destinationProperties, m)
+	if err != nil {
+		return d.Blame(err)
+	}
+	_, err = d.IntoStage(loading.Staging{Written: m.written, Columns: m.columns, Key: m.key, BatchRows: d.loadOptions(m).BatchRows, Apply: merge.apply})
+	return err
+}
+
+// begin waits for the first rows, since a source may have to read the table first.
 func (d *destination) begin() error {
+	if err := d.indexes.begin(); err != nil {
+		return d.Blame(err)
+	}
+	return d.Blame(d.empty())
+}
+
+func (d *destination) empty() error {
 	if !d.replaces() || d.Ledger.Begun() {
 		return nil
 	}
+	session := d.Target.Session()
+	if d.Truncate {
+		if err := session.LimitLockWait(d.flow, exclusivePatience); err != nil {
+			return err
+		}
+		return session.Truncate(d.flow, d.Table)
+	}
 	table, err := d.Target.Database().QuoteTable(d.Table)
 	if err == nil {
-		_, err = d.Target.Session().Exec(d.flow, "delete from "+table)
+		_, err = session.Exec(d.flow, "delete from "+table)
 	}
-	return d.Blame(err)
+	return err
 }
 
 func (d *destination) EndInput(input int) error {
 	if err := d.Finish(); err != nil {
 		return err
 	}
-	if err := d.begin(); err != nil {
+	if err := d.empty(); err != nil {
+		return d.Blame(err)
+	}
+	if err := d.Writer.EndInput(input); err != nil {
 		return err
 	}
-	return d.Writer.EndInput(input)
+	return d.Blame(d.indexes.end())
 }
 
 func (d *destination) Settle() ([]byte, error) {
 	if d.replaces() && d.Ledger.Begun() && !d.Ledger.Ended() {
 		return nil, plugin.Errorf(codeTable, "another destination's commit_rows would commit table %s half replaced; take commit_rows out, or load the two in separate dataflows", d.Table)
 	}
-	return d.Writer.Settle()
+	progress, err := d.Writer.Settle()
+	if err != nil {
+		return nil, err
+	}
+	return progress, d.Blame(d.indexes.settle())
 }

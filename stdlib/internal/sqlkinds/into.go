@@ -9,6 +9,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/loading"
 )
 
 // maxRecordsetRows bounds a recordset, which is held in memory and saved with each checkpoint.
@@ -94,7 +95,7 @@ func (r *lastResult) readList(rows dialect.Rows, columns []types.Column) ([]type
 	records := r.into[0].Type.Elem.Kind == types.Record
 	from, err := inOrder(rows.Columns(), 1)
 	if records {
-		from, err = matchColumns(types.Names(columns), rows.Columns(), "the result")
+		from, err = loading.MatchColumns(types.Names(columns), rows.Columns(), "the result")
 	}
 	if err != nil {
 		return nil, err

@@ -10,11 +10,9 @@ import (
 	"pkgflow/stdlib/internal/loading"
 )
 
-var matchColumns, matchTable = loading.MatchColumns, loading.MatchTable
-
 // selectFrom checks that a table has the wanted columns, and returns the query that reads them.
 func selectFrom(ctx context.Context, db dialect.Database, session dialect.Session, table string, want []types.Column) (string, error) {
-	matched, _, err := matchTable(ctx, session, table, want, "check the name and the connection")
+	matched, _, err := loading.MatchTable(ctx, session, table, want, "check the name and the connection")
 	if err != nil {
 		return "", err
 	}
@@ -28,7 +26,7 @@ func selectFrom(ctx context.Context, db dialect.Database, session dialect.Sessio
 
 // matchResult returns the place of each wanted column in a query's result.
 func matchResult(want []types.Column, result []string) ([]int, error) {
-	places, err := matchColumns(types.Names(want), result, "the query's result")
+	places, err := loading.MatchColumns(types.Names(want), result, "the query's result")
 	if err != nil {
 		return nil, &plugin.Error{Code: codeResult, Err: err}
 	}

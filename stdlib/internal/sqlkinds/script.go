@@ -27,6 +27,9 @@ type part struct {
 	sqltext.Part
 	bound string // the text with placeholders
 	args  []types.Typed
+	// out holds the places of the arguments that are output parameters, and takers their variables.
+	out    []int
+	takers spec.Variables
 }
 
 // bindScript looks every name up, so that a wrong one stops the script before any of it runs.
@@ -58,7 +61,7 @@ func unbindable(name string, t types.Type, secrets bool) (problem, remedy string
 	case t.Kind >= types.List:
 		return fmt.Sprintf(":%s is a %s, and SQL takes single values", name, t), "name one field, or run the statement in a foreach loop"
 	case t.Secret && !secrets:
-		return fmt.Sprintf(":%s is a secret, which could come back in the result", name), "bind a secret only in an sql task without into"
+		return fmt.Sprintf(":%s is a secret, which could come back in the result", name), "bind a secret only in an sql task without into or out"
 	}
 	return "", ""
 }

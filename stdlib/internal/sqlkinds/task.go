@@ -14,6 +14,7 @@ type taskProperties struct {
 	Query      *string         `doc:"One or more statements. They take values as :name."`
 	File       *spec.Path      `doc:"A file that holds the statements, in place of query."`
 	Into       spec.Variables  `doc:"Variables that take the one row of the last result, in order, or a recordset that takes all its rows."`
+	Out        spec.Variables  `doc:"Variables that are output parameters, or take a return value, where the SQL has their :name."`
 }
 
 var taskDef = spec.Def[taskProperties]{
@@ -23,7 +24,14 @@ var taskDef = spec.Def[taskProperties]{
 
 func checkTask(p *taskProperties, c spec.Checker) {
 	checkInto(p.Into, c)
-	secrets := len(p.Into) == 0
+	checkOut(p, c)
+	check := func(property, text string) {
+		if parts, ok := checkScript(c, p.Connection, property, text, p.takesSecrets()); ok {
+			if problem, remedy := misplacedOut(p.Out, parts); problem != "" {
+				c.Errorf("out", remedy, "%s", problem)
+			}
+		}
+	}
 	switch {
 	case c.Given("query") && c.Given("file"):
 		c.Errorf("file", "keep one of them, or use two tasks", "an sql task takes query or file, not both")
@@ -31,15 +39,18 @@ func checkTask(p *taskProperties, c spec.Checker) {
 		c.Errorf("", "add query = `…` or file = \"…\"", "an sql task needs query or file")
 	case c.Given("file") && c.Known("file"):
 		if text, ok := c.ReadFile("file"); ok {
-			checkScript(c, p.Connection, "file", text, secrets)
+			check("file", text)
 		}
 	case p.Query != nil:
-		checkScript(c, p.Connection, "query", *p.Query, secrets)
+		check("query", *p.Query)
 	}
 }
 
+// takesSecrets is false if a secret could come back into a variable.
+func (p *taskProperties) takesSecrets() bool { return len(p.Into)+len(p.Out) == 0 }
+
 func (p *taskProperties) bind(c plugin.Context, db dialect.Database) (*script, error) {
-	secrets := len(p.Into) == 0
+	secrets := p.takesSecrets()
 	if p.Query != nil {
 		return bindScript(c, db, "", *p.Query, secrets)
 	}
@@ -60,6 +71,9 @@ func runTask(c plugin.TaskContext, p *taskProperties) error {
 	}
 	s, err := p.bind(c, db)
 	if err != nil {
+		return err
+	}
+	if err := s.placeOut(p.Out); err != nil {
 		return err
 	}
 	hear := dialect.Listener{Message: func(text string, warning bool) {
@@ -99,7 +113,7 @@ func (s *script) run(c plugin.Context, session dialect.Session, hear dialect.Lis
 	for i := range s.parts {
 		p := &s.parts[i]
 		for range p.Times {
-			if err := session.Run(c, p.bound, hear, p.args...); err != nil {
+			if err := p.run(c, session, hear); err != nil {
 				return s.blame(p, err)
 			}
 			if enclosed && !session.InTransaction() {

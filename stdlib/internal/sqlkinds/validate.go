@@ -90,7 +90,7 @@ func (p *tableSourceProperties) Validate(v plugin.Validation) error {
 	if err != nil {
 		return err
 	}
-	matched, _, err := matchTable(v, session, p.Table, p.Columns.Columns(), "check the name and the connection")
+	matched, _, err := loading.MatchTable(v, session, p.Table, p.Columns.Columns(), "check the name and the connection")
 	for i, column := range matched {
 		if wanted := p.Columns[i].Type; column.Type.Kind != types.Invalid && !types.Convertible(column.Type, wanted) && !types.Convertible(wanted, column.Type) {
 			err = errors.Join(err, plugin.Errorf(codeTable, "column %s of table %s is %s, which cannot be read as %s; declare it as %s",
@@ -118,9 +118,9 @@ func (p *destinationProperties) Validate(v plugin.Validation) error {
 	if err != nil {
 		return err
 	}
-	columns, err := loading.MatchTarget(v, session, p.Table, written)
-	if err == nil {
-		err = loading.CheckLoad(v, session, p.Table, written, columns)
+	m, err := p.match(v, session, written)
+	if err == nil && !p.keyed() {
+		err = loading.CheckLoad(v, session, p.Table, m.written, m.columns)
 	}
 	return plugin.Lacks(need, err)
 }
