@@ -43,7 +43,7 @@ var postgresServer = &server{
 var mariaDBServer = &server{
 	program: "mariadbd", elsewhere: []string{"/usr/sbin"}, stopSignal: "KILL",
 	driver: "mysql", dsn: "root@tcp(%s)/",
-	script: `small="--no-defaults --datadir=$dir/data --innodb-log-file-size=16M --innodb-flush-log-at-trx-commit=0 --debug-no-sync"
+	script: `small="--no-defaults --datadir=$dir/data --tmpdir=$dir --innodb-log-file-size=16M --innodb-flush-log-at-trx-commit=0 --debug-no-sync"
 		$as mariadb-install-db $small --auth-root-authentication-method=normal --skip-test-db || exit
 		$as "$bin/mariadbd" $small --bind-address=127.0.0.1 --port="$port" --socket="$dir/socket" --skip-name-resolve &`,
 }
