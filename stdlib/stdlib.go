@@ -6,6 +6,7 @@ import (
 
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/bulktasks"
+	"pkgflow/stdlib/internal/cache"
 	"pkgflow/stdlib/internal/delimited"
 	"pkgflow/stdlib/internal/dimension"
 	"pkgflow/stdlib/internal/filetasks"
@@ -31,6 +32,7 @@ func Extensions() []plugin.Extension {
 	return slices.Concat(
 		transforms.Extensions(),
 		matching.Extensions(),
+		cache.Extensions(),
 		tasks.Extensions(),
 		filetasks.Extensions(),
 		logs.Extensions(),

@@ -93,10 +93,7 @@ func (s *Spool) moveToFile() (err error) {
 }
 
 func (s *Spool) writeFrame(block []byte) error {
-	var header [frameHeader]byte
-	binary.LittleEndian.PutUint64(header[:], uint64(len(block)))
-	binary.LittleEndian.PutUint32(header[8:], crc32.Checksum(block, checksumTable))
-	if err := s.append(header[:]); err != nil {
+	if err := s.append(headerOf(block)); err != nil {
 		return err
 	}
 	return s.append(block)

@@ -12,6 +12,7 @@ import (
 // finder is one worker of a lookup's main input.
 type finder struct {
 	*lookup
+	pairer
 	out        plugin.Output
 	keyer      *keyer
 	rest       plugin.Expression
@@ -22,9 +23,6 @@ type finder struct {
 	found     []int32 // by cell: the row of the reference, or none
 	candidate []int32 // by cell: the row that the further condition tries next
 	key       []int32 // by cell, with a ruler: the number of its key
-	reference []*vec.Vector
-	paired    vec.Batch
-	from      []int32
 	hits      []int32
 	misses    []int32
 	trying    [2][]int32
@@ -32,7 +30,7 @@ type finder struct {
 }
 
 func newFinder(l *lookup, out plugin.Output) (f *finder, err error) {
-	f = &finder{lookup: l, out: out, reference: vec.NewBatch(l.inputs[1]).Cols}
+	f = &finder{lookup: l, out: out, pairer: newPairer(l.inputs[1])}
 	if f.keyer, err = newKeyer(l.flow, l.condition, 0); err != nil {
 		return nil, err
 	}
@@ -41,7 +39,7 @@ func newFinder(l *lookup, out plugin.Output) (f *finder, err error) {
 			return nil, err
 		}
 	}
-	if l.index.ranges != nil {
+	if l.fetcher == nil && l.index.ranges != nil {
 		if f.ruler, err = newRuler(l.flow, l.condition, 0); err != nil {
 			return nil, err
 		}
@@ -51,6 +49,11 @@ func newFinder(l *lookup, out plugin.Output) (f *finder, err error) {
 }
 
 func (f *finder) Process(b *vec.Batch) error {
+	if f.fetcher != nil {
+		if err := f.fetcher.provideFor(b, f.out); err != nil {
+			return err
+		}
+	}
 	f.faults = f.faults[:0]
 	good, matchable := f.keyer.compute(b, &f.faults)
 	f.found = slices.Grow(f.found[:0], b.Len)[:b.Len]
@@ -70,7 +73,7 @@ func (f *finder) Process(b *vec.Batch) error {
 	if !f.KeepUnmatched {
 		hits = f.separateMisses(good)
 	}
-	result, faults := f.projection.Apply(f.pair(b, hits, f.found))
+	result, faults := f.projection.Apply(f.pair(b, hits, f.index.rows, f.found))
 	f.faults = append(f.faults, faults...)
 	if err := f.out.Reject(b, f.faults.Sorted()); err != nil {
 		return err
@@ -109,21 +112,6 @@ func (f *finder) separateMisses(rows []int32) (hits []int32) {
 	return f.hits
 }
 
-// pair returns rows of b, each beside the row of the reference that at gives for its cell.
-func (f *finder) pair(b *vec.Batch, rows, at []int32) *vec.Batch {
-	f.from = slices.Grow(f.from[:0], len(rows))[:len(rows)]
-	for k, i := range rows {
-		f.from[k] = at[i]
-	}
-	for c, column := range f.reference {
-		column.Reset(b.Len)
-		column.Gather(rows, f.index.rows.Cols[c], f.from)
-	}
-	cols := append(append(f.paired.Cols[:0], b.Cols...), f.reference...)
-	f.paired = vec.Batch{Cols: cols, Len: b.Len, Rows: rows, Origin: b.Origin}
-	return &f.paired
-}
-
 // tryRest moves each row to the first of its key's rows that meets the further condition.
 // It goes on to the others, to warn if a second one does.
 func (f *finder) tryRest(b *vec.Batch, rows []int32) {
@@ -149,7 +137,7 @@ func (f *finder) tryRest(b *vec.Batch, rows []int32) {
 		}
 		f.trying[round%2] = trying
 		before := len(f.faults)
-		verdict, good := f.rest.Eval(f.pair(b, trying, f.candidate), &f.faults)
+		verdict, good := f.rest.Eval(f.pair(b, trying, f.index.rows, f.candidate), &f.faults)
 		// A row that has its match does not fail on a later candidate.
 		late := slices.DeleteFunc(f.faults[before:], func(fault vec.Fault) bool { return f.found[fault.Row] != none })
 		f.faults = f.faults[:before+len(late)]

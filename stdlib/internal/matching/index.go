@@ -57,7 +57,7 @@ type indexer struct {
 	faults vec.Faults
 }
 
-func (x *index) newIndexer(flow plugin.Flow, c *condition) (plugin.Worker, error) {
+func (x *index) newIndexer(flow plugin.Flow, c *condition) (*indexer, error) {
 	k, err := newKeyer(flow, c, 1)
 	w := &indexer{flow: flow, index: x, keyer: k, keys: &vec.Batch{}, rows: vec.NewBatch(pick(flow.Inputs()[1], x.kept))}
 	for _, t := range c.keyTypes() {

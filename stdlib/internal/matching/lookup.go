@@ -14,12 +14,14 @@ import (
 )
 
 // Extensions returns the kinds.
-func Extensions() []plugin.Extension { return []plugin.Extension{lookupKind} }
+func Extensions() []plugin.Extension { return []plugin.Extension{lookupKind, deltaKind} }
 
 type lookupProperties struct {
-	Reference     spec.Input     `doc:"The rows to look in. They are read whole before anything is written."`
+	Reference     spec.Input     `doc:"The rows to look in. With the full cache, they are read whole before anything is written."`
 	Match         spec.Condition `doc:"Equalities between the input and the reference, and any further condition."`
 	KeepUnmatched bool           `default:"false" is:"literal" doc:"A row without a match goes on, and sees a reference row of nulls."`
+	Cache         string         `default:"full" choices:"full,partial,none" is:"literal" doc:"With partial or none, a query or table source is searched for each batch's keys; partial remembers the answers."`
+	CacheSize     spec.Size      `default:"64MB" doc:"About how much memory a partial cache may take."`
 	Columns       spec.Computed  `doc:"The columns to add to the input."`
 }
 
@@ -34,7 +36,10 @@ var lookupKind = plugin.NewTransform(spec.Def[lookupProperties]{
 		Name: "lookup",
 		Doc:  "Adds columns from the first matching row of a reference. A row without one goes to .no_match, or is a row error.",
 	},
-	Check: func(p *lookupProperties, c spec.Checker) { checkMatch(p.Match, c) },
+	Check: func(p *lookupProperties, c spec.Checker) {
+		checkMatch(p.Match, c)
+		checkCache(p, c)
+	},
 	ColumnScope: func(p *lookupProperties, inputs []spec.Port) []spec.Port {
 		if p.KeepUnmatched && len(inputs) == 2 {
 			return []spec.Port{inputs[0], orNull(inputs[1])}
@@ -76,6 +81,8 @@ type lookup struct {
 	// inputs are the input's columns and those of the reference that are read.
 	inputs    [][]types.Column
 	ambiguity sync.Once
+	// fetcher is nil with the full cache.
+	fetcher *fetcher
 }
 
 func openLookup(flow plugin.Flow, p *lookupProperties) (plugin.Transform, error) {
@@ -87,7 +94,11 @@ func openLookup(flow plugin.Flow, p *lookupProperties) (plugin.Transform, error)
 	reference := flow.Inputs()[1]
 	l.index = newIndex(l.condition, reference, columnsRead(1, reference, read...))
 	l.inputs = [][]types.Column{flow.Inputs()[0], pick(reference, l.index.kept)}
-	return l, nil
+	var err error
+	if p.Cache != fullCache {
+		l.fetcher, err = newFetcher(l)
+	}
+	return l, err
 }
 
 func (l *lookup) NewWorker(input int, out plugin.Output) (plugin.Worker, error) {
@@ -99,7 +110,7 @@ func (l *lookup) NewWorker(input int, out plugin.Output) (plugin.Worker, error) 
 
 func (l *lookup) EndInput(input int) error {
 	switch x := l.index; {
-	case input != int(l.Reference) || x.duplicates == 0:
+	case input != int(l.Reference) || x.duplicates == 0 || l.fetcher != nil:
 	case l.condition.hasRange():
 		x.ranges = newRanges(x)
 	case l.condition.rest == nil:
