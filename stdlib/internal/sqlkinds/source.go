@@ -16,12 +16,14 @@ type querySourceProperties struct {
 	Connection spec.Connection `accepts:"database" doc:"The database."`
 	Query      string          `doc:"One query. It takes values as :name."`
 	Columns    declaredColumns `is:"required" doc:"The columns to read, matched to the result's by name, ignoring case."`
+	rangeProperties
 }
 
 type tableSourceProperties struct {
 	Connection spec.Connection `accepts:"database" doc:"The database."`
 	Table      string          `doc:"The table or view, with its schema before a dot if it needs one."`
 	Columns    declaredColumns `is:"required" doc:"The columns to read, matched to the table's by name, ignoring case."`
+	rangeProperties
 }
 
 const (
@@ -32,12 +34,16 @@ const (
 var querySourceDef = spec.Def[querySourceProperties]{
 	About: spec.About{Name: "query", Doc: "Reads the rows of an SQL query."},
 	Outputs: func(p *querySourceProperties, c spec.Checker) []spec.Output {
-		output := spec.Output{Columns: p.Columns.Columns()}
+		output := spec.Output{Columns: p.Columns.Columns(), Search: searchOf(c, p.Connection, p.Query, "")}
+		p.checkRanges(c, output.Columns)
 		if !c.Known("query") {
 			return []spec.Output{output}
 		}
 		if parts, ok := checkScript(c, p.Connection, "query", p.Query, false); len(parts) == 1 {
-			output.Unordered = !parts[0].Ordered
+			output.Unordered = !parts[0].Ordered && !p.ranged()
+			if parts[0].Ordered && p.ranged() {
+				c.Errorf("range_key", orderedRemedy, orderedTwice)
+			}
 		} else if ok {
 			c.Errorf("query", oneQueryRemedy, notOneQuery, len(parts))
 		}
@@ -47,8 +53,9 @@ var querySourceDef = spec.Def[querySourceProperties]{
 
 var tableSourceDef = spec.Def[tableSourceProperties]{
 	About: spec.About{Name: "table", Doc: "Reads the rows of a table or a view."},
-	Outputs: func(p *tableSourceProperties, _ spec.Checker) []spec.Output {
-		return []spec.Output{{Columns: p.Columns.Columns(), Unordered: true}}
+	Outputs: func(p *tableSourceProperties, c spec.Checker) []spec.Output {
+		p.checkRanges(c, p.Columns.Columns())
+		return []spec.Output{{Columns: p.Columns.Columns(), Unordered: !p.ranged(), Search: searchOf(c, p.Connection, "", p.Table)}}
 	},
 }
 
@@ -72,8 +79,9 @@ func openQuerySource(flow plugin.Flow, p *querySourceProperties) (plugin.Source,
 	query := &s.parts[0]
 	return &source{
 		flow: flow, columns: p.Columns.Columns(),
-		start: func() (dialect.Rows, error) { return session.Query(flow, query.bound, query.args...) },
-		blame: func(err error) error { return s.blame(query, err) },
+		start:  func() (dialect.Rows, error) { return session.Query(flow, query.bound, query.args...) },
+		blame:  func(err error) error { return s.blame(query, err) },
+		ranges: &p.rangeProperties, relation: func() (*relation, error) { return p.relation(flow, db, session, s) },
 	}, nil
 }
 
@@ -88,8 +96,9 @@ func openTableSource(flow plugin.Flow, p *tableSourceProperties) (plugin.Source,
 	}
 	return &source{
 		flow: flow, columns: p.Columns.Columns(),
-		start: func() (dialect.Rows, error) { return session.Query(flow, query) },
-		blame: func(err error) error { return plugin.Errorf(codeSQL, "table %s: %w", p.Table, err) },
+		start:  func() (dialect.Rows, error) { return session.Query(flow, query) },
+		blame:  func(err error) error { return plugin.Errorf(codeSQL, "table %s: %w", p.Table, err) },
+		ranges: &p.rangeProperties, relation: func() (*relation, error) { return p.relation(flow, db, session, query) },
 	}, nil
 }
 
@@ -100,6 +109,10 @@ type source struct {
 	columns []types.Column
 	start   func() (dialect.Rows, error)
 	blame   func(error) error
+	// relation is asked for only if the source is searched, or read in ranges.
+	relation func() (*relation, error)
+	ranges   *rangeProperties
+	searcher *searcher
 
 	rows    dialect.Rows
 	from    []int
@@ -121,10 +134,25 @@ func (s *source) Close() error {
 	return rows.Close()
 }
 
+func (s *source) begin() (rows dialect.Rows, err error) {
+	var r *relation
+	if !s.ranges.ranged() {
+		rows, err = s.start()
+	} else if r, err = s.relation(); err != nil {
+		return nil, err
+	} else {
+		rows, err = s.ranges.readRanges(s.flow, r)
+	}
+	if err != nil {
+		return nil, s.blame(err)
+	}
+	return rows, nil
+}
+
 func (s *source) fetch(b *vec.Batch, faults *vec.Faults) (err error) {
 	if s.rows == nil {
-		if s.rows, err = s.start(); err != nil {
-			return s.blame(err)
+		if s.rows, err = s.begin(); err != nil {
+			return err
 		}
 		if s.from, err = matchResult(s.columns, s.rows.Columns()); err != nil {
 			return err

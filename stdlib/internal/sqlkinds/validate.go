@@ -80,7 +80,9 @@ func (p *querySourceProperties) Validate(v plugin.Validation) error {
 	if err != nil {
 		return plugin.Lacks(plugin.Need{Database: db.Identity()}, s.blame(query, err))
 	}
-	_, err = matchResult(p.Columns.Columns(), names)
+	if _, err = matchResult(p.Columns.Columns(), names); err == nil && p.ranged() {
+		_, err = p.relation(v, db, session, s)
+	}
 	return plugin.Lacks(plugin.Need{Database: db.Identity(), Exists: true}, err)
 }
 
