@@ -43,7 +43,7 @@ func (p *rangeProperties) checkRanges(c spec.Checker, columns []types.Column) {
 	}
 	for i, name := range p.RangeKey {
 		if at := types.Index(columns, name); at < 0 {
-			c.Errorf("range_key", suggest(name, types.Names(columns), "declare it"), "the source has no column %s", name)
+			c.Errorf("range_key", "declare it, or name one of "+strings.Join(types.Names(columns), ", "), "the source has no column %s", name)
 		} else if t := columns[at].Type; i == 0 && t.Kind != types.Int && t.Kind != types.Date && t.Kind != types.DateTime {
 			c.Errorf("range_key", "put an int, a date or a datetime first", "column %s is a %s, which cannot be cut into ranges", name, t)
 		} else if slices.Index(p.RangeKey, name) < i {

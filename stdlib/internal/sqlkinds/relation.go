@@ -6,6 +6,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/loading"
 	"pkgflow/stdlib/internal/sqltext"
 )
 
@@ -52,7 +53,7 @@ func (p *querySourceProperties) relation(c plugin.Context, db dialect.Database, 
 
 func (p *tableSourceProperties) relation(c plugin.Context, db dialect.Database, session dialect.Session, query string) (_ *relation, err error) {
 	r := &relation{db: db, session: session, columns: p.Columns.Columns(), tables: []string{p.Table}}
-	if r.real, _, err = matchTable(c, session, p.Table, r.columns, "check the name and the connection"); err != nil {
+	if r.real, _, err = loading.MatchTable(c, session, p.Table, r.columns, "check the name and the connection"); err != nil {
 		return nil, err
 	}
 	return r, r.nest(query, types.Names(r.columns))
