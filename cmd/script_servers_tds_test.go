@@ -26,16 +26,23 @@ func serveTDS(ts *testscript.TestScript, listener net.Listener, options []string
 		}
 		return ""
 	}}
-	server := &tdstest.Server{Tables: []*tdstest.Table{sale}, Answer: func(request tdstest.Request, reply *tdstest.Reply) bool {
+	progress := &tdstest.Table{Name: "pkg_progress", Columns: tdstest.Columns("epoch bigint")}
+	server := &tdstest.Server{Tables: []*tdstest.Table{sale, progress}, Answer: func(request tdstest.Request, reply *tdstest.Reply) bool {
 		if log, err := os.OpenFile(filepath.Join(dir, "tds.log"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600); err == nil {
 			fmt.Fprintln(log, request.SQL, request.Args)
 			_ = log.Close()
 		}
-		if text, prints := strings.CutPrefix(request.SQL, "print "); prints {
+		switch text, prints := strings.CutPrefix(request.SQL, "print "); {
+		case prints:
 			reply.Print(strings.Trim(text, "'"))
-			return true
+		case strings.HasPrefix(text, "SELECT epoch"): // the progress table takes every change, and keeps none
+			reply.Result(tdstest.Columns("epoch bigint", "version bigint", "progress nvarchar(max)"))
+		case strings.HasSuffix(text, "pkg_changed"):
+			reply.Result(tdstest.Columns("pkg_changed bigint"), [][]byte{tdstest.Int(1)})
+		default:
+			return answerCDC(filepath.Join(dir, "captured"), request, reply)
 		}
-		return answerCDC(filepath.Join(dir, "captured"), request, reply)
+		return true
 	}}
 	if slices.Contains(options, "tls") {
 		server.TLS = serverTLS(ts)

@@ -41,6 +41,8 @@ func (s *session) runOnTable(request Request, r *Reply) {
 	case strings.HasPrefix(sql, "INSERT BULK"):
 		s.loading = t
 	case !strings.HasPrefix(sql, "select"):
+	case strings.Contains(sql, "sys.objects"):
+		r.Result(Columns("name nvarchar(128)", "schema nvarchar(128)", "own nvarchar(128)"))
 	case t.Name == "" || strings.Contains(sql, " sys."):
 		r.Result(Columns("nothing bigint"))
 	case strings.HasPrefix(sql, "select top 0") || strings.Contains(sql, "FMTONLY"):
