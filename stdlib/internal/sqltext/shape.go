@@ -52,8 +52,9 @@ func dotted(rest []lexeme) (name string) {
 // TablesRead returns the names in a query's from clauses, as they are written.
 func TablesRead(query string, syntax spec.SQLSyntax) (tables []string) {
 	all, inFrom := lexemes(query, syntax), map[int]bool{}
+	starts := false // whether a table may come next
 	for i, l := range all {
-		starts := l.is("from", "join") || l.is(",", "(", "only") && inFrom[l.depth]
+		starts = l.is("from", "join") || l.is(",") && inFrom[l.depth] || l.is("(", "only") && starts
 		switch {
 		case l.is("("):
 			inFrom[l.depth+1] = starts
