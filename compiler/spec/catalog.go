@@ -22,6 +22,17 @@ func (c *Catalog) AddKind(kind *Kind) error {
 	if c.Kind(kind.Class, kind.Name) != nil {
 		return fmt.Errorf("the %s kind %q is registered twice", kind.Class, kind.Name)
 	}
+	for _, borrowed := range kind.Borrows {
+		lender := c.Kind(borrowed.Class, borrowed.Kind)
+		if lender == nil {
+			return fmt.Errorf("the %s kind %q needs the %s kind %q to be registered before it", kind.Class, kind.Name, borrowed.Class, borrowed.Kind)
+		}
+		for _, p := range lender.Properties {
+			if p.Form < FormDeclared && Find(kind.Properties, p.Name) == nil && !slices.Contains(borrowed.Without, p.Name) {
+				kind.Properties = append(slices.Clip(kind.Properties), p)
+			}
+		}
+	}
 	c.kinds = append(c.kinds, kind)
 	return nil
 }

@@ -23,6 +23,16 @@ type About struct {
 	Blocking bool
 	// Dynamic is set if a source takes `dynamic = true`. Registering a plugin.Describer sets it.
 	Dynamic bool
+	// Borrows names the kinds that a task runs. It takes their properties beside its own, and
+	// their checks. They must be registered before it.
+	Borrows []Borrowed
+}
+
+// Borrowed is a kind whose properties a task takes too, but for some.
+type Borrowed struct {
+	Class   ir.Class
+	Kind    string
+	Without []string
 }
 
 // Def declares a kind whose properties are the fields of P. Its functions see a P in which

@@ -47,6 +47,7 @@ type Context interface {
 // TaskContext is the Context of a task.
 type TaskContext interface {
 	Context
+	PartDescriber
 	// Call runs a child package. Its outputs become those of the step.
 	Call(path spec.Path, arguments spec.Arguments) error
 	// ChangeFiles starts a plan whose scratch folder is inside the folder given.
@@ -60,8 +61,13 @@ type TaskContext interface {
 	RunDataflow(source, destination Part) (rows int64, err error)
 }
 
+// PartDescriber asks a source that is a Describer for all its columns.
+type PartDescriber interface {
+	Describe(source Part) ([]types.Column, error)
+}
+
 // Part is a source or a destination that a task runs. It takes each property of the task that its
-// kind has under the same name.
+// kind has under the same name; see spec.About's Borrows.
 type Part struct {
 	Name, Kind string
 	// Columns are those that a source declares. Each takes the type and the properties of the

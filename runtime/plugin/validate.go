@@ -26,6 +26,7 @@ type Inert interface{ Inert() }
 // a database that is not there yet.
 type Validation interface {
 	Context
+	PartDescriber
 	// Inputs returns the columns of each input of a component.
 	Inputs() [][]types.Column
 	// Makes says what the step may create or change when it runs. A later step that Lacks such
@@ -33,7 +34,8 @@ type Validation interface {
 	Makes(func(Need) bool)
 	// CanCreate says why a file, with its missing folders, could not be written, or returns nil.
 	CanCreate(spec.Path) error
-	// ValidateDataflow checks what a task would give to RunDataflow.
+	// ValidateDataflow checks what a task would give to RunDataflow. If the source has no columns,
+	// the destination only says what it Makes.
 	ValidateDataflow(source, destination Part) error
 }
 

@@ -95,9 +95,34 @@ func (b *body) check(lines []*syntax.Statement) ([]spec.Output, bool) {
 		return nil, false
 	}
 	outputs, err := b.kind.Shape(b.instance, b.c.literals, b)
-	b.reportFill(err)
+	if b.reportFill(err); b.c.faults == before {
+		b.checkBorrowed()
+	}
 	// A source's columns are declared, so a mistake in its other properties leaves them known.
 	return outputs, b.c.faults == before || b.kind.Class == ir.ClassSource && len(outputs) > 0
+}
+
+// checkBorrowed applies the checks of the kinds that a task runs, where it gives what they require.
+// Only the run finds the columns, so those that properties name are taken to be there.
+func (b *body) checkBorrowed() {
+	for _, borrowed := range b.kind.Borrows {
+		kind, instance := b.c.catalog.Kind(borrowed.Class, borrowed.Kind), *b.instance
+		if slices.ContainsFunc(kind.Properties, func(p spec.Property) bool { return p.Required && p.Form < spec.FormDeclared && !b.Given(p.Name) }) {
+			continue
+		}
+		columns := []types.Column{ir.Undeclared(instance.Name)}
+		for _, given := range instance.Properties {
+			for _, key := range given.Keys {
+				columns = append(columns, types.Column{Name: key.Name, Type: types.Of(types.String)})
+			}
+		}
+		if kind.Class != ir.ClassSource {
+			b.inputs, instance.Columns = []spec.Port{{Columns: columns}}, nil
+		}
+		_, err := kind.Shape(&instance, b.c.literals, b)
+		b.reportFill(err)
+		b.inputs = nil
+	}
 }
 
 func (b *body) kindProperty(line *syntax.Statement) {

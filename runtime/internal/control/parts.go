@@ -28,7 +28,18 @@ func (p *probe) ValidateDataflow(source, destination plugin.Part) error {
 	_, readErr := p.validate(ir.ClassSource, &components[0].Instance)
 	p.inputs = [][]types.Column{components[0].Outputs[0].Columns}
 	_, writeErr := p.validate(ir.ClassDestination, &components[1].Instance)
+	if len(source.Columns) == 0 {
+		return readErr
+	}
 	return errors.Join(readErr, writeErr)
+}
+
+func (a *attempt) Describe(source plugin.Part) ([]types.Column, error) {
+	return a.frame.runner.Registry.Undeclared(a, a.frame.component(ir.ClassSource, source))
+}
+
+func (p *probe) Describe(source plugin.Part) ([]types.Column, error) {
+	return p.validator.Registry.Undeclared(p, p.frame.component(ir.ClassSource, source))
 }
 
 // assemble makes the two components of a task's dataflow.

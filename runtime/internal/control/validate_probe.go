@@ -61,8 +61,11 @@ func (p *probe) made(class ir.Class, instance *ir.Instance) func(plugin.Need) bo
 			databases = append(databases, c.database.Identity())
 		}
 	}
+	// A task that runs other kinds may write a file beside its database.
+	runsParts := len(p.validator.Registry.Catalog().Kind(class, instance.Kind).Borrows) > 0
 	return func(need plugin.Need) bool {
 		switch {
+		case runsParts && need.Database == "":
 		case len(databases) > 0 && len(databases) == len(uses) && !slices.Contains(databases, need.Database):
 			return false
 		case class == ir.ClassDestination && len(uses) == 0 && need.Database != "":

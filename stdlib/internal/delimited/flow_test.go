@@ -73,7 +73,7 @@ func (c *collector) Reject(b *vec.Batch, faults vec.Faults) error {
 func (*collector) AwaitTurn() error { return nil }
 
 func sourceOf(columns []types.Column) *sourceProperties {
-	p := &sourceProperties{Header: true, Quote: `"`, Encoding: "utf-8", DecimalMark: "."}
+	p := &sourceProperties{File: File{Header: true, Quote: `"`, Encoding: "utf-8", DecimalMark: "."}}
 	for _, c := range columns {
 		p.Columns = append(p.Columns, spec.DeclaredColumn[columnProperties]{Name: c.Name, Type: c.Type})
 	}

@@ -15,7 +15,8 @@ import (
 	"pkgflow/runtime/vec"
 )
 
-type sourceProperties struct {
+// File is the properties that say how to read a file, whatever its columns.
+type File struct {
 	Path          spec.Path `doc:"The file to read."`
 	Header        bool      `default:"true" doc:"Whether a line names the columns. With false, the columns are the fields in order."`
 	Delimiter     *string   `doc:"The text between fields. By default it follows from the header: a comma, semicolon, tab or bar."`
@@ -24,7 +25,10 @@ type sourceProperties struct {
 	DecimalMark   string    `default:"." doc:"The mark before decimals: \".\" or \",\"."`
 	NullValues    []string  `doc:"Texts that mean null, besides the empty field."`
 	KeepEmptyRows bool      `default:"false" doc:"Blank lines and rows of bare delimiters are rows of empty fields, and are not skipped."`
+}
 
+type sourceProperties struct {
+	File
 	Columns spec.Declared[columnProperties] `is:"required" doc:"The columns to read."`
 }
 

@@ -94,8 +94,11 @@ var senders sync.Map
 
 // Finish frees the session for other statements: it waits until the database has taken the
 // rows in flight, and fails with the place of one that it rejects.
-func (w *Writer) Finish() error {
-	if sender, ok := senders.LoadAndDelete(w.Target.Session()); ok {
+func (w *Writer) Finish() error { return Finish(w.Target.Session()) }
+
+// Finish is Writer.Finish for a component that shares the session and loads nothing itself.
+func Finish(session dialect.Session) error {
+	if sender, ok := senders.LoadAndDelete(session); ok {
 		return sender.(*Writer).finishOwn()
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/loading"
 	"pkgflow/stdlib/internal/replay"
 )
 
@@ -59,6 +60,9 @@ func openRunner(flow plugin.Flow, p writing, cases []branch, columns outputs) (_
 }
 
 func (r *runner) prepare(columns outputs) error {
+	if err := loading.Finish(r.target.Session()); err != nil {
+		return err
+	}
 	for i := range r.cases {
 		b := &r.cases[i]
 		if err := b.bind(r.flow, r.target.Database(), r.flow.Inputs()[0], columns); err != nil {
@@ -110,10 +114,13 @@ const rowSavepoint = "pkg_row"
 
 // apply runs a branch for one row. Where the dataflow goes on after a bad row, that leaves nothing behind.
 func (r *runner) apply(b *branch, input *vec.Batch, row int32) (*vec.Fault, error) {
+	session := r.target.Session()
+	if err := loading.Finish(session); err != nil {
+		return nil, err
+	}
 	if !r.flow.ReadsErrors() {
 		return r.execute(b, input, row)
 	}
-	session := r.target.Session()
 	if err := session.Savepoint(r.flow, rowSavepoint); err != nil {
 		return nil, err
 	}
@@ -136,8 +143,7 @@ func (r *runner) execute(b *branch, input *vec.Batch, row int32) (*vec.Fault, er
 	for i := range b.statements {
 		s := &b.statements[i]
 		err := s.run(r.flow, session, r.hear, input, row, r.result.values)
-		// A refusal that has a Row is about a load on the same session.
-		if refusal, ok := errors.AsType[*dialect.Error](err); ok && refusal.Rejected && refusal.Row == 0 {
+		if refusal, ok := errors.AsType[*dialect.Error](err); ok && refusal.Rejected {
 			return &vec.Fault{Column: refusal.Column, Code: vec.CodeRejected, Message: b.label() + "the database rejected the row: " + refusal.Message}, nil
 		}
 		if err != nil {
