@@ -48,4 +48,6 @@ type SQLSyntax struct {
 	NestedComments   bool
 	HashComments     bool
 	GoBatches        bool // a line GO ends a batch
+	// Delimiters is set for DELIMITER lines, and routines whose blocks nest.
+	Delimiters bool
 }

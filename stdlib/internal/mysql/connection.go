@@ -22,7 +22,7 @@ type properties struct {
 	spec.DatabaseOptions
 }
 
-var syntax = spec.SQLSyntax{Backticks: true, BackslashEscapes: true, HashComments: true}
+var syntax = spec.SQLSyntax{Delimiters: true, Backticks: true, BackslashEscapes: true, HashComments: true}
 
 // Extensions returns the connection kind.
 func Extensions() []plugin.Extension {

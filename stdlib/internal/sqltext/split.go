@@ -64,10 +64,6 @@ func (p *Part) starts(words ...string) bool {
 	return len(p.words) >= len(words) && slices.Equal(p.words[:len(words)], words)
 }
 
-func (p *Part) createsTrigger() bool {
-	return p.starts("create", "trigger") || p.starts("create", "temp", "trigger") || p.starts("create", "temporary", "trigger")
-}
-
 // Split cuts a script into its parts, and leaves out those that hold only comments.
 func Split(script string, syntax spec.SQLSyntax) ([]Part, error) {
 	s := splitter{scanner: scanner{script, syntax}, line: 1}
@@ -79,7 +75,13 @@ func Split(script string, syntax spec.SQLSyntax) ([]Part, error) {
 		if times, length := s.goLine(kind, at, end); length > 0 {
 			s.endPart(times)
 			end = at + length
+		} else if length := s.delimiterLine(kind, at); length > 0 {
+			end = at + length
+		} else if cut := s.delimiterIn(kind, at, end); cut == at {
+			s.endPart(1)
+			end = at + len(s.delimiter)
 		} else if kind != blank {
+			end = cut
 			s.add(kind, at, end)
 		}
 		s.line += strings.Count(script[at:end], "\n")
@@ -94,15 +96,16 @@ type splitter struct {
 	line  int
 	parts []Part
 	part  Part
-	// A trigger's body starts at BEGIN, and ends at an END that follows a semicolon.
-	inBody bool
-	depth  int    // of parentheses
-	last   string // the token before this one
+	body  body
+	// delimiter ends statements in the place of the semicolon, after a DELIMITER line.
+	delimiter string
+	depth     int    // of parentheses
+	last      string // the token before this one
 }
 
 func (s *splitter) add(kind tokenKind, at, end int) {
 	const wordsKept = 3
-	if kind == semicolon && !s.inBody && !s.syntax.GoBatches {
+	if kind == semicolon && s.body.blocks == 0 && s.delimiter == "" && !s.syntax.GoBatches {
 		s.endPart(1)
 		return
 	}
@@ -111,6 +114,9 @@ func (s *splitter) add(kind tokenKind, at, end int) {
 		p.Offset, p.Line = at, s.line
 	}
 	p.Text = s.text[p.Offset:end]
+	if kind == word && s.depth == 0 && p.starts("create") {
+		s.body.see(strings.ToLower(text), strings.ToLower(s.last), s.syntax.Delimiters)
+	}
 	switch {
 	case kind == name:
 		p.Names = append(p.Names, Name{Text: text[1:], Offset: at})
@@ -123,10 +129,6 @@ func (s *splitter) add(kind tokenKind, at, end int) {
 		p.Ordered = p.Ordered || s.depth == 0
 	case len(p.words) < wordsKept:
 		p.words = append(p.words, strings.ToLower(text))
-	case strings.EqualFold(text, "begin") && p.createsTrigger():
-		s.inBody = true
-	case strings.EqualFold(text, "end") && s.last == ";":
-		s.inBody = false
 	}
 	s.last = text
 }
@@ -136,7 +138,7 @@ func (s *splitter) endPart(times int) {
 		s.part.Times = times
 		s.parts = append(s.parts, s.part)
 	}
-	s.part, s.inBody, s.depth = Part{}, false, 0
+	s.part, s.body, s.depth = Part{}, body{}, 0
 }
 
 var goPattern = regexp.MustCompile(`^(?i:go)(?:[ \t]+([1-9]\d{0,8}))?[ \t]*;?[ \t]*(?:--.*|/\*[^\n*]*\*/[ \t]*)?\r?(?:\n|$)`)
