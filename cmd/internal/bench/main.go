@@ -22,6 +22,7 @@ var workloads = []workload{
 	{"copy", besideDuckDB{streams: true}.report},
 	{"enrich", besideDuckDB{streams: true}.report},
 	{"postgres", reportPostgres},
+	{"upsert", reportUpsert},
 	{"checkpoints", reportCheckpoints},
 	{"loop", reportLoop},
 	{"empty", reportEmpty},
