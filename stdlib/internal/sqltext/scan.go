@@ -37,6 +37,9 @@ func (s scanner) token(at int) (tokenKind, int, error) {
 	case strings.HasPrefix(rest, "--"), r == '#' && s.syntax.HashComments:
 		line, _, _ := strings.Cut(rest, "\n")
 		return blank, at + len(line), nil
+	case s.syntax.Delimiters && (strings.HasPrefix(rest, "/*!") || strings.HasPrefix(rest, "/*M!")):
+		_, end, err := s.comment(at)
+		return other, end, err
 	case strings.HasPrefix(rest, "/*"):
 		return s.comment(at)
 	case r == ';':
