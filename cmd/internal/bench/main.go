@@ -23,6 +23,7 @@ var workloads = []workload{
 	{"enrich", besideDuckDB{streams: true}.report},
 	{"postgres", reportPostgres},
 	{"upsert", reportUpsert},
+	{"sqlite", reportSQLite},
 	{"checkpoints", reportCheckpoints},
 	{"loop", reportLoop},
 	{"empty", reportEmpty},
