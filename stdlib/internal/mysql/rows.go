@@ -33,7 +33,14 @@ func (r *results) advance() bool {
 	if r.unwatch == nil {
 		return false
 	}
-	err := r.source.NextResultSet()
+	// If NextResultSet itself skipped the rows and met an error, Close would wait for more of them.
+	var err error
+	for skipped := make([]driver.Value, len(r.source.Columns())); err == nil; {
+		err = r.source.Next(skipped)
+	}
+	if errors.Is(err, io.EOF) {
+		err = r.source.NextResultSet()
+	}
 	if !errors.Is(err, io.EOF) {
 		r.err = err
 	}
