@@ -21,7 +21,7 @@ type exportProperties struct {
 var exportDef = spec.Def[exportProperties]{
 	About: spec.About{
 		Name: "bulk_export", Doc: "Writes a query's result, or a table, to a delimited file that appears whole or not at all.",
-		Borrows: []spec.Borrowed{{Class: ir.ClassSource, Kind: "query"}, {Class: ir.ClassDestination, Kind: "csv"}},
+		Borrows: []spec.Borrowed{{Class: ir.ClassSource, Kind: "query"}, {Class: ir.ClassSource, Kind: "table"}, {Class: ir.ClassDestination, Kind: "csv"}},
 	},
 	Check: func(p *exportProperties, c spec.Checker) {
 		p.check(c)

@@ -20,8 +20,11 @@ type insertProperties struct {
 	Table      string          `doc:"The table, with its schema before a dot if it needs one."`
 	delimited.File
 	counting
-	Ignore  []string          `doc:"Names in the header whose fields are not loaded; with header = false, columns of the table that the file lacks."`
-	Columns delimited.Columns `doc:"Columns of the table that need a format, a header or another type."`
+	Key       spec.Keys         `is:"written" doc:"The columns by which upsert, update and delete find the table's rows."`
+	Order     spec.Keys         `is:"written,ordered" doc:"Promises that the file is sorted by these columns."`
+	KeepNulls bool              `default:"true" doc:"If false, an empty field becomes its column's default."`
+	Ignore    []string          `doc:"Names in the header whose fields are not loaded; with header = false, columns of the table that the file lacks."`
+	Columns   delimited.Columns `doc:"Columns of the table that need a format, a header or another type."`
 }
 
 var insertDef = spec.Def[insertProperties]{
@@ -76,9 +79,17 @@ func (p *insertProperties) source(c plugin.Context, table []dialect.Column) (fil
 	}
 	file = plugin.Part{Name: "file", Kind: "csv"}
 	for _, column := range table {
-		file.Columns = append(file.Columns, types.Column{Name: column.Name, Type: readAs(column)})
+		file.Columns = append(file.Columns, types.Column{Name: column.Name, Type: p.readAs(column)})
 	}
-	return file, cmp.Or(err, checkNamed("a column line", types.Names(p.Columns.Columns()), file.Columns))
+	return file, cmp.Or(err, checkNamed("a column line", types.Names(p.Columns.Columns()), file.Columns),
+		checkNamed("key", keyNames(p.Key), file.Columns), checkNamed("order", keyNames(p.Order), file.Columns))
+}
+
+func keyNames(keys spec.Keys) (names []string) {
+	for _, key := range keys {
+		names = append(names, key.Name)
+	}
+	return names
 }
 
 // inOrder returns the columns of a file without a header.
@@ -141,11 +152,11 @@ func (p *insertProperties) inHeader(c plugin.Context, table []dialect.Column) (f
 
 // readAs returns the type in which a column's fields are read. Whether a null will do is for the
 // load to say, but an empty field is the empty string where it can be nothing else.
-func readAs(column dialect.Column) types.Type {
+func (p *insertProperties) readAs(column dialect.Column) types.Type {
 	t := column.Type
 	if t.Kind == types.Invalid {
 		t.Kind = types.String
 	}
-	t.Nullable = t.Nullable || t.Kind != types.String
+	t.Nullable = t.Nullable || t.Kind != types.String || column.Defaulted && !p.KeepNulls
 	return t
 }

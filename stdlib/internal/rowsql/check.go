@@ -1,12 +1,15 @@
 package rowsql
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
+	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/sqltext"
 )
@@ -93,14 +96,20 @@ func validate(v plugin.Validation, connection spec.Connection, cases []branch, c
 		return err
 	}
 	var errs []error
+	var unchecked error
 	for i := range cases {
 		b := &cases[i]
 		if err := b.bind(v, db, v.Inputs()[0], columns); err != nil {
 			errs = append(errs, err)
 			continue
 		}
+		err := errors.Join(b.prepare(v, session), b.close())
+		if refusal, ok := errors.AsType[*dialect.Error](err); ok && strings.Contains(refusal.Message, "READ ONLY") {
+			unchecked = plugin.NotChecked("the database prepares no change on a read-only session") // as MySQL does
+			continue
+		}
 		// An earlier step may make the table, or give it the column.
-		errs = append(errs, plugin.Lacks(plugin.Need{Database: db.Identity()}, errors.Join(b.prepare(v, session), b.close())))
+		errs = append(errs, plugin.Lacks(plugin.Need{Database: db.Identity()}, err))
 	}
-	return errors.Join(errs...)
+	return cmp.Or(errors.Join(errs...), unchecked)
 }

@@ -27,7 +27,8 @@ type worker struct {
 	left    [2][]int32 // used in turn, since Eval may return the rows that it was given
 
 	added   *vec.Batch // the output values of the parcel that is being run
-	good    []int32    // its rows that are done and not yet emitted
+	picks   []int      // the place of each emitted column among those, and then the input's
+	good    []int32    // the rows that are done and not yet emitted
 	rejects vec.Faults
 	// counts holds the rows of each case, and passed those already committed, since the last Flush.
 	counts []int64
@@ -44,6 +45,12 @@ type parcel struct {
 
 func (r *runner) NewWorker(_ int, out plugin.Output) (plugin.Worker, error) {
 	w := &worker{runner: r, out: out, added: vec.NewBatch(r.result.columns.Columns()), counts: make([]int64, len(r.cases))}
+	if outputs := r.flow.Outputs(); len(outputs) > 0 {
+		both := slices.Concat(r.result.columns.Columns(), r.flow.Inputs()[0])
+		for _, column := range outputs[0] {
+			w.picks = append(w.picks, types.Index(both, column.Name))
+		}
+	}
 	var bound []types.Column
 	for _, place := range r.bound {
 		bound = append(bound, r.flow.Inputs()[0][place])
@@ -199,15 +206,15 @@ func (w *worker) reject(p *parcel, faults vec.Faults) error {
 // emit passes on a command's good rows.
 func (w *worker) emit(p *parcel) error {
 	good := w.good
-	if w.good = w.good[:0]; len(good) == 0 || len(w.conditions) > 0 {
+	if w.good = w.good[:0]; len(good) == 0 || len(w.picks) == 0 {
 		return nil
 	}
-	w.view = vec.Batch{Cols: append(w.view.Cols[:0], p.input.Cols...), Len: p.input.Len, Rows: good, Origin: p.input.Origin}
-	for c, column := range w.result.columns {
-		if place := types.Index(w.flow.Inputs()[0], column.Name); place >= 0 {
-			w.view.Cols[place] = w.added.Cols[c]
+	w.view = vec.Batch{Cols: w.view.Cols[:0], Len: p.input.Len, Rows: good, Origin: p.input.Origin}
+	for _, place := range w.picks {
+		if width := len(w.added.Cols); place < width {
+			w.view.Cols = append(w.view.Cols, w.added.Cols[place])
 		} else {
-			w.view.Cols = append(w.view.Cols, w.added.Cols[c])
+			w.view.Cols = append(w.view.Cols, p.input.Cols[place-width])
 		}
 	}
 	return w.out.Emit(0, &w.view)

@@ -60,7 +60,7 @@ var (
 	declaredPattern = regexp.MustCompile(`^([A-Z_ ]*?)\s*(?:\(\s*(\d{1,9})\s*(?:,\s*(\d{1,9})\s*)?\))?$`)
 	kindsByName     = map[string]types.Kind{
 		"BOOL": types.Bool, "BOOLEAN": types.Bool, "DATE": types.Date, "TIME": types.Time, "DATETIME": types.DateTime,
-		"TIMESTAMP": types.DateTime, "DATETIMEOFFSET": types.DateTimeOffset, "UUID": types.UUID,
+		"TIMESTAMP": types.DateTime, "DATETIMEOFFSET": types.DateTimeOffset, "UUID": types.UUID, "BLOB": types.Bytes,
 	}
 )
 
