@@ -132,9 +132,11 @@ func (s *session) run(request Request, r *Reply) {
 	before, point, isTransaction := strings.Cut(request.SQL, " transaction ")
 	switch sql := request.SQL; {
 	case strings.HasSuffix(sql, "begin transaction"):
-		s.savepoints = map[string][]int{}
+		s.savepoints = map[string][]int{"": nil}
 		s.save("")
 		r.sized(tokenEnvChange, append(append([]byte{changeBegin, 8}, Int(1)...), 0))
+	case sql == "select @@trancount":
+		r.Result(Columns("count bigint"), [][]byte{Int(min(len(s.savepoints), 1))})
 	case sql == "commit transaction":
 		r.endTransaction(changeCommit)
 	case strings.HasSuffix(sql, "rollback transaction"):

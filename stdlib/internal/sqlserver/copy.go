@@ -75,10 +75,12 @@ func (s *session) finishCopy(ctx context.Context) (ignored int64, err error) {
 		return err
 	})
 	c.cancel()
-	s.copying = nil
+	if s.copying = nil; err != nil {
+		s.confirmTransaction()
+	}
 	switch refusal, refused := errors.AsType[*dialect.Error](err); {
 	case refused && refusal.Rejected && !c.loader.load.AllRejects:
-		refusal.Message = fmt.Sprintf("the database rejected a row for %s: %s; to learn which row, read the destination's .errors", c.loader.load.Table, refusal.Message)
+		refusal.Message += "; to learn which row, read the destination's .errors"
 	case err != nil, taken == c.sent:
 	case taken < c.sent && c.loader.ignoresDuplicates:
 		ignored = c.sent - taken

@@ -170,6 +170,9 @@ func (r *response) finish() error {
 	// Once the context has ended the driver drops messages, so success is not known.
 	r.outcome, r.session.reading = causeOr(r.ctx, r.outcome), nil
 	r.cancel()
+	if r.statement != transactionCount && (r.outcome != nil || outlastsBatch.MatchString(r.statement)) {
+		r.session.confirmTransaction()
+	}
 	return r.outcome
 }
 

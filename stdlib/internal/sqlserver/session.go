@@ -2,6 +2,7 @@ package sqlserver
 
 import (
 	"context"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"math"
@@ -135,6 +136,26 @@ func (s *session) abandon() {
 	if s.copying != nil {
 		s.abandonCopy()
 	}
+}
+
+const transactionCount = "select @@trancount"
+
+// confirmTransaction asks whether a transaction is open, after what may have begun or ended one.
+// Every guarantee of a load rests on that, so it is not left to the server's announcements alone.
+func (s *session) confirmTransaction() {
+	const patience = 30 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	count := make([]driver.Value, 1)
+	r, err := s.request(ctx, transactionCount, nil, nil)
+	if err != nil {
+		s.sockets.cut()
+		return
+	}
+	if answered := len(r.nextResult()) > 0 && r.nextRow(count); r.finish() != nil || !answered {
+		s.sockets.cut()
+	}
+	s.inTransaction.Store(count[0] != int64(0))
 }
 
 func (s *session) InTransaction() bool { return s.inTransaction.Load() && !s.Broken() }
