@@ -24,6 +24,7 @@ var workloads = []workload{
 	{"postgres", reportPostgres},
 	{"upsert", reportUpsert},
 	{"sqlite", reportSQLite},
+	{"dimension", reportDimension},
 	{"checkpoints", reportCheckpoints},
 	{"loop", reportLoop},
 	{"empty", reportEmpty},
