@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
@@ -23,6 +24,13 @@ func (s *session) show(ctx context.Context, what, table string, from ...int) (fo
 	quoted, err := s.database.QuoteTable(table)
 	if err != nil {
 		return nil, err
+	}
+	// SHOW would lock the name of a missing table until the transaction ends, so that nobody could
+	// create it. A query that fails does not. Its other failures, as of privilege, are beside the point.
+	if s.InTransaction() {
+		if err := s.command(ctx, "select 1 from "+quoted+" limit 0"); isError(err, noSuchTable, unknownDatabase) {
+			return nil, err
+		}
 	}
 	columns := make([]types.Column, len(from))
 	for i := range columns {
@@ -201,6 +209,10 @@ func (s *session) aside(ctx context.Context, statement string) error {
 		if _, err := other.Exec(ctx, "use "+quote(name.Str)); err != nil {
 			return err
 		}
+	}
+	// The lock that it waits for could be this session's own.
+	if err := other.LimitLockWait(ctx, time.Minute); err != nil {
+		return err
 	}
 	_, err = other.Exec(ctx, statement)
 	return err

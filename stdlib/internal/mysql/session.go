@@ -36,6 +36,7 @@ type session struct {
 
 	sqlMode          string
 	packetBytes      int
+	readOnly         bool
 	loadsFiles       bool
 	enclosed, broken bool
 	tunedStages      []string
@@ -47,6 +48,8 @@ const strictModes = "STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE,ERROR_FOR_DI
 // grammarModes are kept where the server or the dsn sets them, since users' SQL is written to them.
 var grammarModes = []string{"ANSI_QUOTES", "PIPES_AS_CONCAT", "ONLY_FULL_GROUP_BY", "IGNORE_SPACE", "NO_UNSIGNED_SUBTRACTION", "SIMULTANEOUS_ASSIGNMENT"}
 
+const onlyRead = "set session transaction read only"
+
 const serverName = "concat(@@hostname, ':', @@port)"
 
 func (d *database) Open(ctx context.Context, readOnly bool) (dialect.Session, error) {
@@ -54,15 +57,15 @@ func (d *database) Open(ctx context.Context, readOnly bool) (dialect.Session, er
 	if err != nil {
 		return nil, err
 	}
-	s := &session{database: d, conn: conn, sqlMode: strictModes}
+	s := &session{database: d, conn: conn, sqlMode: strictModes, readOnly: readOnly}
 	s.life, s.hangUp = context.WithCancel(context.Background())
-	if err := s.start(ctx, readOnly); err != nil {
+	if err := s.start(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *session) start(ctx context.Context, readOnly bool) error {
+func (s *session) start(ctx context.Context) error {
 	found, err := s.Values(ctx, "select connection_id(), "+serverName+", @@sql_mode, @@max_allowed_packet, @@local_infile",
 		[]types.Type{intType, textType, textType, intType, boolType})
 	if err != nil {
@@ -81,8 +84,8 @@ func (s *session) start(ctx context.Context, readOnly bool) error {
 	// A reader may be held up for long by what it feeds.
 	err = s.command(ctx, s.exactSettings()+", autocommit = 1, completion_type = 0, default_storage_engine = InnoDB, "+
 		"sql_select_limit = 18446744073709551615, net_write_timeout = 86400")
-	if err == nil && readOnly {
-		err = s.command(ctx, "set session transaction read only")
+	if err == nil && s.readOnly {
+		err = s.command(ctx, onlyRead)
 	}
 	return err
 }

@@ -46,7 +46,15 @@ func (s *session) prepare(ctx context.Context, text string, args []types.Type) (
 }
 
 func (s *session) Prepare(ctx context.Context, text string, args []types.Type) (dialect.Statement, error) {
-	return s.prepare(ctx, text, args)
+	if !s.readOnly {
+		return s.prepare(ctx, text, args)
+	}
+	// A session that only reads may not even prepare a change, though that runs nothing.
+	if err := s.command(ctx, "set session transaction read write"); err != nil {
+		return nil, err
+	}
+	p, err := s.prepare(ctx, text, args)
+	return p, errors.Join(err, s.command(context.WithoutCancel(ctx), onlyRead))
 }
 
 func (p *statement) Close() error {
