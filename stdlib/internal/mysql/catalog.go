@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
@@ -25,10 +24,16 @@ func (s *session) show(ctx context.Context, what, table string, from ...int) (fo
 	if err != nil {
 		return nil, err
 	}
-	// SHOW would lock the name of a missing table until the transaction ends, so that nobody could
-	// create it. A query that fails does not. Its other failures, as of privilege, are beside the point.
-	if s.InTransaction() {
-		if err := s.command(ctx, "select 1 from "+quoted+" limit 0"); isError(err, noSuchTable, unknownDatabase) {
+	if s.InTransaction() && !strings.HasPrefix(table, stagePrefix) {
+		other, err := s.outside(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if found, err = other.show(ctx, what, table, from...); !isError(err, noSuchTable) {
+			return found, err
+		}
+		// It may be a temporary table. SHOW would lock a missing one's name; a query that fails does not.
+		if err := s.command(ctx, "select 1 from "+quoted+" limit 0"); err != nil {
 			return nil, err
 		}
 	}
@@ -60,7 +65,11 @@ func (s *session) about(ctx context.Context, table, query string) ([][]types.Val
 	}
 	schema := types.Typed{Type: textType.OrNull(), Value: types.Value{Str: parts[0], Null: len(parts) == 1}}
 	name := types.Typed{Type: textType, Value: types.Value{Str: parts[len(parts)-1]}}
-	return s.Values(ctx, fmt.Sprintf(query, "(coalesce(?, database()), ?)"), []types.Type{textType}, schema, name)
+	other, err := s.outside(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return other.Values(ctx, fmt.Sprintf(query, "(coalesce(?, database()), ?)"), []types.Type{textType}, schema, name)
 }
 
 func (s *session) HasTable(ctx context.Context, name string) (bool, error) {
@@ -188,34 +197,11 @@ func (s *session) CreateTable(ctx context.Context, name string, columns []types.
 			lines[i] += " not null"
 		}
 	}
-	return s.aside(ctx, "create table if not exists "+table+" ("+strings.Join(lines, ", ")+") engine = InnoDB")
-}
-
-// aside runs a statement that commits, on a session of its own if this one has a transaction.
-func (s *session) aside(ctx context.Context, statement string) error {
-	if !s.InTransaction() {
-		return s.command(ctx, statement)
-	}
-	current, err := s.Values(ctx, "select database() limit 1", []types.Type{textType.OrNull()})
+	other, err := s.outside(ctx)
 	if err != nil {
 		return err
 	}
-	other, err := s.database.Open(ctx, false)
-	if err != nil {
-		return err
-	}
-	defer other.Close()
-	if name := current[0][0]; !name.Null {
-		if _, err := other.Exec(ctx, "use "+quote(name.Str)); err != nil {
-			return err
-		}
-	}
-	// The lock that it waits for could be this session's own.
-	if err := other.LimitLockWait(ctx, time.Minute); err != nil {
-		return err
-	}
-	_, err = other.Exec(ctx, statement)
-	return err
+	return other.command(ctx, "create table if not exists "+table+" ("+strings.Join(lines, ", ")+") engine = InnoDB")
 }
 
 var engineClause = regexp.MustCompile(`(?m)^\) .*?\bENGINE=(\w+)`)

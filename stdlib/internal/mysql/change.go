@@ -40,6 +40,8 @@ func (d *database) Differs(a, b string, c dialect.Column) string {
 	return fmt.Sprintf("(not (%s <=> %s))", a, b)
 }
 
+const stagePrefix = "pkg_stage_"
+
 func (s *session) CreateStage(ctx context.Context, table string, like []dialect.Column, extra []types.Column) (string, error) {
 	if _, err := s.transactionalEngine(ctx, table); err != nil {
 		return "", err
@@ -63,7 +65,7 @@ func (s *session) CreateStage(ctx context.Context, table string, like []dialect.
 		}
 		lines = append(lines, quote(c.Name)+" "+declared)
 	}
-	name := "pkg_stage_" + strings.ToLower(rand.Text()[:8])
+	name := stagePrefix + strings.ToLower(rand.Text()[:8])
 	return name, s.command(ctx, "create temporary table "+name+" ("+strings.Join(lines, ", ")+") engine = InnoDB")
 }
 

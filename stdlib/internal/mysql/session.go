@@ -39,6 +39,7 @@ type session struct {
 	readOnly         bool
 	loadsFiles       bool
 	enclosed, broken bool
+	companion        *session
 	tunedStages      []string
 }
 
@@ -129,12 +130,14 @@ func (s *session) Begin(ctx context.Context, isolation string) error {
 }
 
 func (s *session) Commit(ctx context.Context) error {
+	s.dismissCompanion()
 	err := s.command(ctx, "commit")
 	s.enclosed = s.enclosed && err != nil
 	return err
 }
 
 func (s *session) Rollback(ctx context.Context) error {
+	s.dismissCompanion()
 	if s.enclosed = false; !s.InTransaction() {
 		return nil
 	}
@@ -173,6 +176,7 @@ func (s *session) LimitLockWait(ctx context.Context, limit time.Duration) error 
 
 func (s *session) Close() error {
 	defer s.hangUp()
+	s.dismissCompanion()
 	s.broken = true
 	_ = s.conn.Close() // it fails only to say goodbye to a server that has gone
 	return nil
