@@ -8,3 +8,9 @@ type Loose interface {
 	// or as null, and yet not be equal to that value as an argument.
 	Irregular(column string, kind types.Kind) string
 }
+
+// Hinter is a Database that must be told which of two bounds on a column to search by.
+type Hinter interface {
+	// Selective marks a condition as one that few rows meet.
+	Selective(condition string) string
+}

@@ -23,3 +23,6 @@ func (d *database) Irregular(column string, kind types.Kind) string {
 		return column + " is not null"
 	}
 }
+
+// Selective keeps a query's own bound on the key from making every range a scan up to that.
+func (d *database) Selective(condition string) string { return "unlikely(" + condition + ")" }

@@ -123,17 +123,25 @@ func (p *rangePlan) misordered(value types.Value) error {
 
 func (p *rangePlan) open(ctx context.Context, session dialect.Session, r keyRange) (dialect.Rows, error) {
 	key, t, args := p.quoted[p.key], p.columns[p.key].Type, p.newArguments()
-	where := key + " is not null"
+	var where []string
+	bound := func(comparison string, end types.Value) {
+		if r.nulls || end.Null {
+			return
+		}
+		condition := key + comparison + args.add(t, end)
+		if hinter, ok := p.db.(dialect.Hinter); ok {
+			condition = hinter.Selective(condition)
+		}
+		where = append(where, condition)
+	}
+	bound(" > ", r.low)
+	bound(" <= ", r.high)
 	if r.nulls {
-		where = key + " is null"
+		where = append(where, key+" is null")
+	} else if len(where) == 0 {
+		where = append(where, key+" is not null")
 	}
-	if !r.nulls && !r.low.Null {
-		where += " and " + key + " > " + args.add(t, r.low)
-	}
-	if !r.nulls && !r.high.Null {
-		where += " and " + key + " <= " + args.add(t, r.high)
-	}
-	return session.Query(ctx, p.query(where, p.sorted), args.values...)
+	return session.Query(ctx, p.query(strings.Join(where, " and "), p.sorted), args.values...)
 }
 
 // rangeRows reads some ranges, one after the other, on one session.
