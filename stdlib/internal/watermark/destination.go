@@ -9,6 +9,7 @@ import (
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/loading"
 )
 
 type destinationProperties struct {
@@ -91,6 +92,10 @@ func (d *destination) Close() error {
 func (d *destination) Settle() ([]byte, error) {
 	if d.moved {
 		return progressMoved, nil
+	}
+	// A row in flight that the database rejects is its own destination's failure.
+	if err := loading.Finish(d.session); err != nil {
+		return nil, err
 	}
 	if err := d.claim(); err != nil {
 		return nil, d.blame(err)
