@@ -48,7 +48,7 @@ func (r *result) reset() {
 func (r *result) read(rows dialect.Rows) error {
 	var from []int
 	if from, r.misfit = loading.MatchColumns(types.Names(r.wanted), rows.Columns(), "the query's result"); r.misfit != nil {
-		return nil
+		return nil //nolint:nilerr // judge reports it if this result is the last
 	}
 	r.faults = r.faults[:0]
 	if err := rows.Fetch(r.batch, from, 2, &r.faults); err != nil {
