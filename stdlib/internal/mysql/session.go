@@ -67,8 +67,9 @@ func (d *database) Open(ctx context.Context, readOnly bool) (dialect.Session, er
 }
 
 func (s *session) start(ctx context.Context) error {
-	found, err := s.Values(ctx, "select connection_id(), "+serverName+", @@sql_mode, @@max_allowed_packet, @@local_infile",
-		[]types.Type{intType, textType, textType, intType, boolType})
+	found, err := s.Values(ctx, "select connection_id(), "+serverName+", @@sql_mode, @@max_allowed_packet, @@local_infile, "+
+		"@@log_bin and @@binlog_format = 'STATEMENT'",
+		[]types.Type{intType, textType, textType, intType, boolType, boolType})
 	if err != nil {
 		return err
 	}
@@ -85,6 +86,10 @@ func (s *session) start(ctx context.Context) error {
 	// A reader may be held up for long by what it feeds.
 	err = s.command(ctx, s.exactSettings()+", autocommit = 1, completion_type = 0, default_storage_engine = InnoDB, "+
 		"sql_select_limit = 18446744073709551615, net_write_timeout = 86400")
+	// Under REPEATABLE READ, two steps that each miss a row and then insert it deadlock on the gap.
+	if logsStatements := row[5].True(); err == nil && !logsStatements {
+		err = s.command(ctx, "set session transaction isolation level read committed")
+	}
 	if err == nil && s.readOnly {
 		err = s.command(ctx, onlyRead)
 	}
