@@ -50,31 +50,51 @@ func (r *Row) Claim(ctx context.Context) (entry Entry, err error) {
 	if err := r.ensureTable(ctx); err != nil {
 		return entry, err
 	}
+	// On MySQL an update that finds no row locks a gap, and steps that then insert would deadlock.
+	found, err := r.read(ctx)
+	if err != nil {
+		return entry, r.explain(err)
+	}
 	if err := r.Session.Begin(ctx, ""); err != nil {
 		return entry, err
 	}
-	if entry, err = r.raise(ctx); err != nil {
+	if len(found) == 0 {
+		err = r.insert(ctx)
+	} else {
+		entry, err = r.raise(ctx)
+	}
+	if err != nil {
 		return entry, errors.Join(r.explain(err), r.Session.Rollback(context.WithoutCancel(ctx)))
 	}
 	return entry, r.Session.Commit(ctx)
 }
 
-func (r *Row) raise(ctx context.Context) (entry Entry, err error) {
-	const key = " WHERE run_id = ? AND step = ? AND target = ?"
-	epoch := number(r.Epoch)
-	if _, err := r.exec(ctx, "UPDATE % SET epoch = ?"+key+" AND epoch < ?", append(r.key(epoch), epoch)...); err != nil {
-		return entry, err
-	}
-	query, err := spell(r.Database, "SELECT epoch, version, progress FROM %"+key)
+const whereKey = " WHERE run_id = ? AND step = ? AND target = ?"
+
+func (r *Row) read(ctx context.Context) ([][]types.Value, error) {
+	query, err := spell(r.Database, "SELECT epoch, version, progress FROM %"+whereKey)
 	if err != nil {
+		return nil, err
+	}
+	return r.Session.Values(ctx, query, []types.Type{types.Of(types.Int), types.Of(types.Int), types.Of(types.String)}, r.key()...)
+}
+
+func (r *Row) insert(ctx context.Context) error {
+	_, err := r.exec(ctx, "INSERT INTO % (epoch, version, progress, run_id, step, target) VALUES (?, ?, ?, ?, ?, ?)",
+		r.key(number(r.Epoch), number(version), text("{}"))...)
+	return err
+}
+
+func (r *Row) raise(ctx context.Context) (entry Entry, err error) {
+	epoch := number(r.Epoch)
+	if _, err := r.exec(ctx, "UPDATE % SET epoch = ?"+whereKey+" AND epoch < ?", append(r.key(epoch), epoch)...); err != nil {
 		return entry, err
 	}
-	rows, err := r.Session.Values(ctx, query, []types.Type{types.Of(types.Int), types.Of(types.Int), types.Of(types.String)}, r.key()...)
+	rows, err := r.read(ctx)
 	switch {
 	case err != nil:
 	case len(rows) == 0:
-		_, err = r.exec(ctx, "INSERT INTO % (epoch, version, progress, run_id, step, target) VALUES (?, ?, ?, ?, ?, ?)",
-			r.key(epoch, number(version), text("{}"))...)
+		err = r.insert(ctx)
 	case rows[0][0].Int > int64(r.Epoch):
 		err = ErrFenced
 	case rows[0][1].Int > version:
