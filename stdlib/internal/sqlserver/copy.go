@@ -2,12 +2,9 @@ package sqlserver
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	mssql "github.com/microsoft/go-mssqldb"
-
-	"pkgflow/runtime/dialect"
 )
 
 // bulkCopy is one INSERT BULK. Its rows are a single message, to which the server replies only
@@ -78,9 +75,7 @@ func (s *session) finishCopy(ctx context.Context) (ignored int64, err error) {
 	if s.copying = nil; err != nil {
 		s.confirmTransaction()
 	}
-	switch refusal, refused := errors.AsType[*dialect.Error](err); {
-	case refused && refusal.Rejected && !c.loader.load.AllRejects:
-		refusal.Message += "; to learn which row, read the destination's .errors"
+	switch {
 	case err != nil, taken == c.sent:
 	case taken < c.sent && c.loader.ignoresDuplicates:
 		ignored = c.sent - taken

@@ -78,7 +78,7 @@ func TestAFailedBulkCannotBeCommitted(t *testing.T) {
 	for _, c := range []struct {
 		table     *tdstest.Table
 		row, want string
-	}{{positives(), "-1", "read the destination's .errors"}, {miscounting, "1", "2 rows were sent to t, but the server counted 1"}} {
+	}{{positives(), "-1", "CHECK constraint"}, {miscounting, "1", "2 rows were sent to t, but the server counted 1"}} {
 		l := startLoad(t, c.table, dialect.Load{})
 		_, err := l.send(t.Context(), t, "5", c.row)
 		must(t, err)
