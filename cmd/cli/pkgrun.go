@@ -50,6 +50,7 @@ type runCommand struct {
 	ResumeRun string   `xor:"start,validate" placeholder:"ID" help:"Continue this run, with the parameters that it had but for those given now."`
 	Force     bool     `help:"Resume although a finished step was edited, or a commit is in doubt."`
 	stateFlag
+	Memory    memoryFlag  `default:"1GB" env:"PKG_MEMORY" placeholder:"SIZE" help:"How much memory rows may fill before they spill to files; 1GB by default."`
 	LogFormat string      `enum:"text,json" default:"text" help:"How to write the log to stderr: text, or json for one object a line."`
 	LogLevel  event.Level `enum:"debug,info,warning,error,none" default:"info" help:"The least level to log: debug, info, warning, error or none."`
 }
@@ -99,6 +100,7 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		Subscribers: []event.Subscriber{log.Hear},
 		Load:        packages.load,
 		BatchRows:   batchRows,
+		Memory:      int64(c.Memory),
 		State:       c.State,
 		Resume:      c.Resume,
 		Restart:     c.Restart,
@@ -108,6 +110,7 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 	if c.Validate {
 		return c.validate(ctx, log, pkg, options, in)
 	}
+	c.Memory.limitHeap()
 	result, err := run.Run(ctx, pkg, options)
 	switch _, misused := errors.AsType[run.UsageError](err); {
 	case misused:

@@ -5,6 +5,7 @@ import (
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/runtime/spill"
 	"pkgflow/runtime/vec"
 )
 
@@ -28,8 +29,8 @@ type Flow interface {
 	// BatchRows is the most rows that a batch should have. Tests make it tiny, and a source
 	// then makes its chunks tiny as well.
 	BatchRows() int
-	// SpillFolder is where a spill.Spool keeps the rows that do not fit in memory.
-	SpillFolder() string
+	// Memory is the component's part of the run's budget. It is closed with the dataflow.
+	Memory() *spill.Account
 	// Compile prepares a row expression for one worker.
 	Compile(e *ir.Expr, layout Layout) (Expression, error)
 	// Note adds to a count in the summary, such as "blank lines skipped".

@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,8 @@ type Options struct {
 	Logs []*ir.Instance
 	// Load compiles a child package.
 	Load func(path string) (*ir.Package, error)
+	// Memory is how many bytes of rows the run may hold before it spills; by default DefaultMemory.
+	Memory int64
 	// BatchRows is for tests; 0 is the default.
 	BatchRows int
 
@@ -48,6 +51,9 @@ type Options struct {
 	// Force resumes although a finished step was edited, or a commit is in doubt.
 	Force bool
 }
+
+// DefaultMemory is the budget of a run that is given none.
+const DefaultMemory = 1 << 30
 
 // UsageError says that the options ask for what cannot be.
 type UsageError struct{ error }
@@ -70,6 +76,7 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	s := &starter{Options: o, store: store, Config: control.Config{
 		Registry: o.Registry, Package: pkg, File: o.File, Load: o.Load, Parameters: o.Parameters, Logs: o.Logs,
 		Subscribers: o.Subscribers, BatchRows: o.BatchRows, Force: o.Force, Configure: o.Configure,
+		Memory: cmp.Or(o.Memory, DefaultMemory),
 	}}
 	s.Machine, s.User = identity()
 	runner, err := s.start(context.WithoutCancel(ctx))

@@ -89,8 +89,9 @@ func readRows(t *rapid.T, spool *spill.Spool) (rows [][]vec.Value) {
 func TestRowsComeBackAsTheyWerePutAside(test *testing.T) {
 	folder := test.TempDir()
 	rapid.Check(test, func(t *rapid.T) {
-		room := rapid.IntRange(0, 20_000).Draw(t, "room")
-		spool := spill.NewSpool(folder, room)
+		account := spill.NewBudget(rapid.Int64Range(0, 20_000).Draw(t, "budget"), folder).Open()
+		share := account.Share()
+		room, spool := int(share), account.NewSpool()
 		var want [][]vec.Value
 		for range rapid.IntRange(0, 3).Draw(t, "blocks") {
 			first, second := drawBatch(t), drawBatch(t)
@@ -101,10 +102,12 @@ func TestRowsComeBackAsTheyWerePutAside(test *testing.T) {
 		if got := readRows(t, spool); !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
-		if spool.Spilled() > 0 != (room < 0) {
-			t.Fatalf("%d bytes spilled with %d to spare", spool.Spilled(), room)
+		if account.Spilled() > 0 != (room < 0) {
+			t.Fatalf("%d bytes spilled with %d to spare", account.Spilled(), room)
 		}
-		spool.Close()
+		if spool.Close(); !account.Take(share) {
+			t.Fatal("the spool has not given its memory back")
+		}
 		if left, _ := os.ReadDir(folder); len(left) > 0 {
 			t.Fatalf("left behind: %v", left)
 		}
@@ -113,7 +116,7 @@ func TestRowsComeBackAsTheyWerePutAside(test *testing.T) {
 
 func TestDamageToAKeptFileIsNoticed(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "kept")
-	spool := spill.NewSpool(filepath.Dir(path), 100)
+	spool := spill.NewBudget(100, filepath.Dir(path)).Open().NewSpool()
 	must(t, spool.Write([]byte("some rows")))
 	must(t, spool.Keep(path))
 	spool.Close()

@@ -1,5 +1,5 @@
-// Package spill keeps rows that cannot go on yet: in memory while they are few, and then
-// in a file.
+// Package spill keeps rows that cannot go on yet: in memory while the run's budget has room,
+// and then in a file.
 package spill
 
 import (
@@ -23,17 +23,15 @@ var checksumTable = crc32.MakeTable(crc32.Castagnoli)
 
 // Spool holds blocks, to be read once in the order in which they were written.
 type Spool struct {
-	folder string
-	room   int
-	blocks [][]byte
-	file   *os.File
-	size   int64
-	read   int64
-	kept   bool
+	account *Account // nil for one that OpenSpool gave
+	direct  bool
+	held    int64
+	blocks  [][]byte
+	file    *os.File
+	size    int64
+	read    int64
+	kept    bool
 }
-
-// NewSpool returns a spool that moves to a file in folder once it has more than room bytes.
-func NewSpool(folder string, room int) *Spool { return &Spool{folder: folder, room: room} }
 
 // OpenSpool reads a file that Keep left.
 func OpenSpool(path string) (*Spool, error) {
@@ -50,21 +48,15 @@ func OpenSpool(path string) (*Spool, error) {
 	return nil, errors.Join(s.damaged(), file.Close())
 }
 
-// Spilled returns how many bytes went to a file for want of room. A kept file is not that.
-func (s *Spool) Spilled() int64 {
-	if s.kept {
-		return 0
-	}
-	return s.size
-}
-
 // Write adds a copy of a block.
 func (s *Spool) Write(block []byte) error {
-	if s.file == nil && len(block) <= s.room {
-		s.room -= len(block)
+	if s.file == nil && !s.direct && s.account.Take(int64(len(block))) {
+		s.held += int64(len(block))
 		s.blocks = append(s.blocks, bytes.Clone(block))
 		return nil
 	}
+	before := s.size
+	defer func() { s.account.spilled.Add(s.size - before) }()
 	if err := s.moveToFile(); err != nil {
 		return err
 	}
@@ -75,8 +67,9 @@ func (s *Spool) moveToFile() (err error) {
 	if s.file != nil {
 		return nil
 	}
-	if err = os.MkdirAll(s.folder, 0o700); err == nil {
-		s.file, err = os.CreateTemp(s.folder, "*.spool")
+	folder := s.account.budget.folder
+	if err = os.MkdirAll(folder, 0o700); err == nil {
+		s.file, err = os.CreateTemp(folder, "*.spool")
 	}
 	if err != nil {
 		return writeError(err)
@@ -89,7 +82,15 @@ func (s *Spool) moveToFile() (err error) {
 		}
 	}
 	s.blocks = nil
+	s.free(s.held)
 	return err
+}
+
+func (s *Spool) free(bytes int64) {
+	if bytes > 0 {
+		s.held -= bytes
+		s.account.Give(bytes)
+	}
 }
 
 func (s *Spool) writeFrame(block []byte) error {
@@ -110,6 +111,7 @@ func (s *Spool) Read(buffer []byte) ([]byte, error) {
 	if len(s.blocks) > 0 {
 		block := s.blocks[0]
 		s.blocks[0], s.blocks = nil, s.blocks[1:]
+		s.free(int64(len(block)))
 		return block, nil
 	}
 	if s.read >= s.size {
@@ -150,6 +152,9 @@ func (s *Spool) Keep(path string) error {
 // Close frees the memory and the file.
 func (s *Spool) Close() {
 	s.blocks = nil
+	if s.free(s.held); s.account != nil {
+		s.account.forget(s)
+	}
 	if s.file == nil {
 		return
 	}

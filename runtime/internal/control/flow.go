@@ -44,7 +44,7 @@ func (a *attempt) runComponents(components []*ir.Component) (salvaged bool, err 
 		workers = min(workers, *f.options.Threads)
 	}
 	flow := dataflow.New(components, dataflow.Config{
-		Registry: r.Registry, Conflict: a.conflict, Saved: a.saved, SpillFolder: r.Held.SpillFolder(),
+		Registry: r.Registry, Conflict: a.conflict, Saved: a.saved, Memory: r.memory(),
 		RunFolder: r.Held.Folder(), BatchRows: r.BatchRows, Workers: int(workers),
 		Show:  func(path string) string { return a.Show(spec.Path(path)) },
 		Scope: func(c *ir.Component, onlyErrors bool) dataflow.Scope { return &componentScope{a, c, onlyErrors} },

@@ -22,6 +22,7 @@ import (
 	"pkgflow/runtime/internal/state"
 	"pkgflow/runtime/internal/turns"
 	"pkgflow/runtime/plugin"
+	"pkgflow/runtime/spill"
 )
 
 // Config is one process's part in a run.
@@ -36,6 +37,7 @@ type Config struct {
 	Logs        []*ir.Instance
 	Subscribers []event.Subscriber
 	BatchRows   int
+	Memory      int64
 	Force       bool
 
 	Held    *state.Held
@@ -53,6 +55,7 @@ type Runner struct {
 	interrupt context.Context
 	abort     context.CancelCauseFunc
 
+	memory  func() *spill.Budget
 	turns   turns.Queue
 	secrets mask.Secrets
 	hashes  sync.Map // *ir.Step or *ir.Expr → string
@@ -69,7 +72,11 @@ type Runner struct {
 }
 
 // New prepares a run.
-func New(config Config) *Runner { return &Runner{Config: config} }
+func New(config Config) *Runner {
+	return &Runner{Config: config, memory: sync.OnceValue(func() *spill.Budget {
+		return spill.NewBudget(config.Memory, config.Held.SpillFolder())
+	})}
+}
 
 // errAborted cancels what is running when a failure ends the whole run.
 var errAborted = errors.New("a step has failed the run")

@@ -11,6 +11,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
+	"pkgflow/runtime/spill"
 )
 
 // DefaultBatchRows keeps the columns of a batch of ordinary width in a core's own cache.
@@ -36,11 +37,11 @@ type Config struct {
 	// a replay, it gives the start of their files' paths, and whether to read those already there.
 	Saved func(source *ir.Component) (prefix string, reuse bool)
 	// Show gives a file's path as messages do.
-	Show        func(path string) string
-	SpillFolder string
-	RunFolder   string
-	BatchRows   int
-	Workers     int
+	Show      func(path string) string
+	Memory    *spill.Budget
+	RunFolder string
+	BatchRows int
+	Workers   int
 }
 
 // Flow is one attempt at a dataflow.
@@ -59,6 +60,7 @@ func New(components []*ir.Component, config Config) *Flow {
 		f.BatchRows = DefaultBatchRows
 	}
 	for _, source := range f.nodes {
+		source.memory = f.Memory.Open()
 		for _, other := range f.nodes {
 			if source.Class == ir.ClassSource && other.Class != ir.ClassSource && f.mustPrecede(source, other) {
 				other.after = append(other.after, source)
@@ -89,6 +91,9 @@ func (f *Flow) Run(ctx context.Context) (salvaged bool, err error) {
 		if closeErr := closer.Close(); err == nil {
 			err = closeErr
 		}
+	}
+	for _, n := range f.nodes {
+		n.memory.Close()
 	}
 	return salvaged, err
 }
@@ -128,7 +133,7 @@ func (f *Flow) open(n *node) (err error) {
 	defer func() { err = n.blame(err) }()
 	defer catchPanic(&err)
 	n.opened = true
-	view := &component{Scope: f.Scope(n.written, n.onlyErrors), flow: f, node: n, batchRows: f.BatchRows, spillFolder: f.SpillFolder}
+	view := &component{Scope: f.Scope(n.written, n.onlyErrors), flow: f, node: n, batchRows: f.BatchRows}
 	if n.MaxErrorRows != nil {
 		limit, err := view.Eval(n.MaxErrorRows)
 		if err != nil {
@@ -170,15 +175,14 @@ func (f *Flow) open(n *node) (err error) {
 // component is the plugin.Flow of one node.
 type component struct {
 	Scope
-	flow        *Flow
-	node        *node
-	batchRows   int
-	spillFolder string
+	flow      *Flow
+	node      *node
+	batchRows int
 }
 
 func (c *component) Name() string                { return c.node.Name }
 func (c *component) BatchRows() int              { return c.batchRows }
-func (c *component) SpillFolder() string         { return c.spillFolder }
+func (c *component) Memory() *spill.Account      { return c.node.memory }
 func (c *component) Reads(output int) bool       { return len(c.node.outputs[output]) > 0 }
 func (c *component) ReadsErrors() bool           { return c.node.errors >= 0 && c.Reads(c.node.errors) }
 func (c *component) Note(name string, add int64) { c.node.note(name, add) }

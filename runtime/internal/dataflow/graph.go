@@ -33,6 +33,7 @@ type node struct {
 	// after holds the sources that must end before the node may touch its connection.
 	after []*node
 
+	memory    *spill.Account
 	opened    bool
 	source    plugin.Source // nil once it has been read
 	searched  plugin.Searchable
@@ -122,6 +123,9 @@ func (n *node) counts() event.Component {
 	defer n.notesLock.Unlock()
 	c := event.Component{
 		Name: n.Name, Class: string(n.Class), Notes: slices.Clone(n.notes), Done: n.done.Load(), Total: n.total.Load(),
+	}
+	if spilled := n.memory.Spilled(); spilled > 0 {
+		c.Notes = append(c.Notes, event.Count{Name: "bytes spilled", Value: spilled})
 	}
 	main := outputIndex(n.Component, "")
 	for i, port := range n.Outputs {

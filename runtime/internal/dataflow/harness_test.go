@@ -59,7 +59,7 @@ func (f folder) run(test testing.TB, components string, batchRows int) (counts [
 		}
 	}
 	result, err := run.Run(test.Context(), pkg, run.Options{
-		Registry: r, File: file, BatchRows: batchRows, State: filepath.Join(f.path, "state"), Subscribers: []event.Subscriber{hear},
+		Registry: r, File: file, BatchRows: batchRows, Memory: 8 << 20, State: filepath.Join(f.path, "state"), Subscribers: []event.Subscriber{hear},
 	})
 	if must(f.t, err); result != event.Succeeded {
 		f.t.Fatalf("%s\n%s", problem, components)

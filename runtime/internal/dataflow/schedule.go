@@ -169,7 +169,7 @@ func (f *Flow) runFrom(ctx context.Context, s start) error {
 	prefix, _ := f.savedAt(s.node)
 	if prefix != "" {
 		for _, e := range s.node.edgesOut() {
-			f.addSpool(e)
+			e.addSpool()
 		}
 	}
 	if err := p.run(ctx); err != nil {

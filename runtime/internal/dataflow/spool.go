@@ -13,18 +13,14 @@ import (
 	"pkgflow/runtime/vec"
 )
 
-// spoolRoom is how many bytes of a waiting branch stay in memory.
-const spoolRoom = 16 << 20
-
-func (f *Flow) addSpool(e *edge) {
+func (e *edge) addSpool() {
 	if e.spool == nil {
-		e.spool = spill.NewSpool(f.SpillFolder, spoolRoom)
+		e.spool = e.to.memory.NewSpool()
 	}
 }
 
 func (e *edge) dropSpool() {
 	if e.spool != nil {
-		e.to.note("bytes spilled", e.spool.Spilled())
 		e.spool.Close()
 		e.spool = nil
 	}
@@ -33,7 +29,6 @@ func (e *edge) dropSpool() {
 // spoolWriter stands in for an input whose turn has not come. Its spool is made with the
 // first rows, so that an edge which stays empty can still stream later.
 type spoolWriter struct {
-	flow  *Flow
 	edge  *edge
 	block []byte
 }
@@ -46,7 +41,7 @@ func (w *spoolWriter) Process(b *vec.Batch) error {
 func (w *spoolWriter) Flush() error {
 	block := w.block
 	w.block = w.block[:0]
-	w.flow.addSpool(w.edge)
+	w.edge.addSpool()
 	return w.edge.spool.Write(block)
 }
 

@@ -53,7 +53,7 @@ func (s *stage) connect() error {
 				}
 				s.outputs[i] = append(s.outputs[i], next)
 			default:
-				writer := &spoolWriter{flow: w.pipeline.flow, edge: e}
+				writer := &spoolWriter{edge: e}
 				next := &stage{worker: w, node: e.to, spools: true, processor: writer, flusher: writer}
 				w.flushers = append(w.flushers, next)
 				s.outputs[i] = append(s.outputs[i], next)

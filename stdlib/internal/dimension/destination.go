@@ -67,7 +67,7 @@ func (d *destination) prepare() (err error) {
 		staging.Key = append(staging.Key, i)
 	}
 	if d.flow.ReadsErrors() && !d.p.infers() && (d.p.dated() || len(d.p.Fixed) > 0) {
-		d.input = spill.NewSpool(d.flow.SpillFolder(), spoolRoom)
+		d.input = d.flow.Memory().NewSpool()
 	}
 	d.stage, err = d.IntoStage(staging)
 	return err

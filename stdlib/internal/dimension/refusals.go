@@ -12,9 +12,6 @@ import (
 // Only the join with the table finds these bad rows, and by then they have gone by. So the
 // destination keeps its input, and goes through it again as a source of `.errors`.
 
-// spoolRoom is how many bytes of the input stay in memory.
-const spoolRoom = 16 << 20
-
 // A verdict is what the table makes of a staged row. Those above taken refuse it, and are stored.
 const (
 	verdictKnown = iota - 1
