@@ -86,6 +86,11 @@ type Checker interface {
 	// CommitsWhole says that, because of a property, a destination's rows must not be committed
 	// before the last of them, as another one's commit_rows on the same connection would do.
 	CommitsWhole(property string)
+	// KeepsReadersOut says that, because of a property, a destination waits for its table's readers.
+	KeepsReadersOut(property string)
+	// RecordsLoad says that a destination records what the others have loaded, and so belongs on
+	// the connection, which a property names, of one of them.
+	RecordsLoad(property string)
 	// OnDemand says that, because of a property, an input is searched and not read whole.
 	OnDemand(input Input, property string)
 	// KindOf returns the kind of a connection.

@@ -159,6 +159,8 @@ func (b *instanceBuilder) KindOf(wanted spec.Connection) *spec.Kind {
 func (*instanceBuilder) Known(string) bool                              { return true }
 func (*instanceBuilder) Warnf(_, _, _ string, _ ...any)                 {}
 func (*instanceBuilder) Inputs() []spec.Port                            { return nil }
+func (*instanceBuilder) KeepsReadersOut(string)                         {}
+func (*instanceBuilder) RecordsLoad(string)                             {}
 func (*instanceBuilder) CommitsWhole(string)                            {}
 func (*instanceBuilder) OnDemand(spec.Input, string)                    {}
 func (*instanceBuilder) Dynamic() bool                                  { return false }

@@ -39,6 +39,8 @@ type body struct {
 	connections map[ir.Ref]*spec.Kind
 	caseValues  map[string]*ir.Expr     // of the properties of cases
 	sources     map[string]*diag.Source // what ReadFile gave
+	// alone and records are the properties given to KeepsReadersOut and RecordsLoad.
+	alone, records string
 }
 
 func (c *checker) newBody(e env, s *syntax.Statement, kind *spec.Kind) *body {

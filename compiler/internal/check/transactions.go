@@ -34,6 +34,8 @@ func (c *checker) checkTransactions(s *step, open []transaction) {
 	for _, comp := range s.flow {
 		if comp.body != nil && comp.body.kind != nil && comp.mayWrite() {
 			c.checkCommits(comp, open)
+			c.checkOwnReaders(comp, s)
+			checkRecordedLoad(comp, s.flow)
 			c.checkUncommittedValues(comp, len(open) > 0)
 			if len(open) == 0 || comp.Outside {
 				c.checkWholeLoads(comp, s.flow, len(open) > 0)

@@ -91,16 +91,8 @@ func (p *properties) Validate(v plugin.Validation) error {
 		return p.Create && !need.Exists && (need.Table == "" || strings.EqualFold(need.Table, p.Table))
 	})
 	written := p.written(v.Inputs()[0])
-	db, session, err := v.Session(p.Connection)
-	_, absent := errors.AsType[*plugin.LackError](err)
-	if err != nil && !absent {
-		return err
-	}
-	need := plugin.Need{Database: db.Identity(), Table: p.Table}
-	if !absent {
-		need.Exists, err = session.HasTable(v, p.Table)
-	}
-	if p.Create && !need.Exists && (err == nil || absent) {
+	db, session, need, err := loading.OpenTable(v, p.Connection, p.Table)
+	if _, absent := errors.AsType[*plugin.LackError](err); p.Create && !need.Exists && (err == nil || absent) {
 		_, err = db.QuoteTable(p.Table)
 		for _, column := range p.definition(written) {
 			_, unfit := db.ColumnType(column.Type)

@@ -17,8 +17,9 @@ const progressField = "dimension"
 
 // outcome is committed with the changes, since a replay could not work it out from the changed table.
 type outcome struct {
-	Version  int       `json:"version"`
-	Refusals []refusal `json:"refusals,omitempty"`
+	Version    int         `json:"version"`
+	Refusals   []refusal   `json:"refusals,omitempty"`
+	Rejections []rejection `json:"rejections,omitempty"`
 }
 
 // destination changes the table only when its input has ended, and all at once.
@@ -32,7 +33,7 @@ type destination struct {
 	before []byte
 	ended  bool
 	outcome
-	// input keeps the rows for `.errors`, if some may be refused after they are staged.
+	// input keeps the rows for `.errors`, since some may be refused after they are staged.
 	input  *spill.Spool
 	reread bool
 }
@@ -66,7 +67,7 @@ func (d *destination) prepare() (err error) {
 	for i := range d.p.Key {
 		staging.Key = append(staging.Key, i)
 	}
-	if d.flow.ReadsErrors() && !d.p.infers() && (d.p.dated() || len(d.p.Fixed) > 0) {
+	if d.flow.ReadsErrors() {
 		d.input = d.flow.Memory().NewSpool()
 	}
 	d.stage, err = d.IntoStage(staging)
@@ -111,7 +112,10 @@ func (d *destination) failure(r refusal) error {
 	if place == "" {
 		place = fmt.Sprintf("input row %d", r.row())
 	}
-	return plugin.Errorf(fault.Code, "%s, column %s: %s", place, fault.Column, fault.Message)
+	if fault.Column != "" {
+		place += ", column " + fault.Column
+	}
+	return plugin.Errorf(fault.Code, "%s: %s", place, fault.Message)
 }
 
 func (d *destination) Settle() ([]byte, error) {

@@ -29,6 +29,10 @@ type judged struct {
 	rows, members int64
 }
 
+func (j judged) taken() string {
+	return fmt.Sprintf("select * from %s where pkg_verdict = %d", j.table, verdictTaken)
+}
+
 func (q *script) state() string {
 	inferred := ""
 	if q.inferred != nil {

@@ -18,6 +18,11 @@ func (d *destination) merge() (err error) {
 	if err := d.stage.Tune(); err != nil {
 		return err
 	}
+	if locker, ok := q.session.(dialect.Locker); ok {
+		if err := locker.TakeTurn(q.ctx, q.table); err != nil {
+			return err
+		}
+	}
 	if d.p.infers() {
 		return d.infer(q)
 	}
@@ -41,14 +46,19 @@ func (d *destination) merge() (err error) {
 	if err != nil {
 		return err
 	}
-	if counts[1] > 0 {
-		overwritten, err := q.overwrite(plan, allVersions)
-		if err != nil {
-			return err
+	return d.apply(q, plan, j.taken(), func(plan string) (err error) {
+		var overwritten int64
+		if counts[1] > 0 {
+			overwritten, err = q.overwrite(plan, allVersions)
 		}
-		d.note("versions overwritten by type 1", overwritten)
-	}
-	return d.carryOut(q, plan)
+		if err == nil {
+			err = d.carryOut(q, plan)
+		}
+		if err == nil {
+			d.note("versions overwritten by type 1", overwritten)
+		}
+		return err
+	})
 }
 
 func (d *destination) infer(q *script) error {
@@ -56,9 +66,13 @@ func (d *destination) infer(q *script) error {
 	if err != nil || plan == "" {
 		return err
 	}
-	added, err := q.insert(plan, true)
-	d.note("inferred members", added)
-	return err
+	return d.apply(q, plan, "select * from "+d.stage.Quoted, func(plan string) error {
+		added, err := q.insert(plan, true)
+		if err == nil {
+			d.note("inferred members", added)
+		}
+		return err
+	})
 }
 
 // carryOut closes before it adds, so that a unique index on the current versions holds throughout.
@@ -160,15 +174,14 @@ func (q *script) insert(plan string, inferred bool) (int64, error) {
 	if q.inferred != nil {
 		add(q.inferred, q.flagIf(q.inferred, fmt.Sprint("1 = ", types.BoolValue(inferred).Int)))
 	}
+	from := plan + " s"
 	if q.numbered != nil {
-		rows, err := q.numbers(1, fmt.Sprintf("select coalesce(max(%s), 0) from %s", q.of("", q.numbered), q.table))
-		if err != nil {
-			return 0, err
-		}
-		// Numbers below 1 are by custom those of the unknown member.
-		add(q.numbered, fmt.Sprintf("%d + row_number() over (order by s.pkg_row)", max(rows[0][0].Int, 0)))
+		// On MySQL a query of its own would see an older snapshot. Numbers below 1 are by custom
+		// those of the unknown member.
+		from += fmt.Sprintf(" cross join (select case when max(%[1]s) > 0 then max(%[1]s) else 0 end as pkg_most from %s) m", q.of("", q.numbered), q.table)
+		add(q.numbered, "m.pkg_most + row_number() over (order by s.pkg_row)")
 	}
-	query, args := q.bind(fmt.Sprintf("select %s from %s s where s.pkg_version > 0 order by s.pkg_row", commas(values), plan))
+	query, args := q.bind(fmt.Sprintf("select %s from %s where s.pkg_version > 0 order by s.pkg_row", commas(values), from))
 	return q.session.InsertFrom(q.ctx, q.name, columns, query, args...)
 }
 

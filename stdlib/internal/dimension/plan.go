@@ -63,7 +63,7 @@ var adds = oneIf(fmt.Sprint("s.pkg_action >= ", actionMember))
 
 func (q *script) plan(j judged, allVersions bool) (string, error) {
 	staged := commas(q.list("s.", q.staged))
-	taken := fmt.Sprintf("select * from %s where pkg_verdict = %d", j.table, verdictTaken)
+	taken := j.taken()
 	if j.rows > j.members {
 		return q.fillPlan(q.versionsOf(q.actionsOf(taken), allVersions))
 	}

@@ -21,6 +21,15 @@ const (
 	verdictFixed // plus the attribute's place
 )
 
+// verdictRejected, less a place in outcome.Rejections, refuses a row for the database.
+const verdictRejected = verdictKnown - 1
+
+// rejection is why the database refused a member's changes.
+type rejection struct {
+	Column  string `json:"column,omitempty"`
+	Message string `json:"message"`
+}
+
 // refusal is an input row, counted from 1, and its verdict.
 type refusal [2]int64
 
@@ -28,6 +37,10 @@ func (r refusal) row() int64 { return r[0] }
 
 func (d *destination) fault(r refusal) vec.Fault {
 	s := d.shape
+	if place := verdictRejected - r[1]; 0 <= place && place < int64(len(d.Rejections)) {
+		cause := d.Rejections[place]
+		return vec.Fault{Column: cause.Column, Code: vec.CodeRejected, Message: "the database rejected this row, or another of its key: " + cause.Message}
+	}
 	switch place := r[1] - verdictFixed; {
 	case r[1] == verdictLate && s.from != nil:
 		return vec.Fault{Column: s.from.Name, Code: codeLate, Message: "the effective date is before the member's latest version, " +

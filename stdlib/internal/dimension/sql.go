@@ -61,7 +61,7 @@ func (q *script) count(table string, conditions ...string) ([]int64, error) {
 	for i, condition := range conditions {
 		list[i] = "count(case when " + condition + " then 1 end)"
 	}
-	rows, err := q.numbers(len(list), "select "+commas(list)+" from "+table)
+	rows, err := q.numbers(len(list), "select "+commas(list)+" from "+table+" s")
 	if err != nil {
 		return nil, err
 	}

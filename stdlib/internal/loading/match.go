@@ -124,3 +124,18 @@ func CheckLoad(ctx context.Context, session dialect.Session, table string, writt
 	}
 	return loader.Close()
 }
+
+// OpenTable opens a session, and says whether the table is there. In a database that is not there
+// yet, it is not; the error then Lacks the table.
+func OpenTable(v plugin.Validation, c spec.Connection, table string) (dialect.Database, dialect.Session, plugin.Need, error) {
+	db, session, err := v.Session(c)
+	if lack, ok := errors.AsType[*plugin.LackError](err); ok {
+		need := lack.Need
+		need.Table = table
+		return db, nil, need, plugin.Lacks(need, plugin.Errorf(CodeTable, "there is no table %s, for %w", table, lack.Err))
+	} else if err != nil {
+		return nil, nil, plugin.Need{}, err
+	}
+	columns, err := session.DescribeTable(v, table)
+	return db, session, plugin.Need{Database: db.Identity(), Table: table, Exists: len(columns) > 0}, err
+}

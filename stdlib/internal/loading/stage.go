@@ -2,7 +2,6 @@ package loading
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"pkgflow/compiler/types"
@@ -150,39 +149,18 @@ func (s *Stage) applyAll() error {
 // Place returns where a staged row was read, as Places.Of does.
 func (s *Stage) Place(row int64) string { return s.places.Of(s.writer.flow, row) }
 
-// Sift is for Apply. It calls try, which changes the table by some of the staged rows, and where
-// the database rejects that, undoes it and tries each half. A single rejected row goes to
+// Sift is for Apply. It is the function Sift for the staged rows: a rejected one goes to
 // `.errors` if that is read, and otherwise fails the load with its place.
 func (s *Stage) Sift(span Span, try func(Span) error) error {
-	const savepoint = "pkg_apply"
-	w, session := s.writer, s.writer.Target.Session()
-	if err := session.Savepoint(w.flow, savepoint); err != nil {
-		return err
-	}
-	err := try(span)
-	if err == nil {
-		return session.Release(w.flow, savepoint)
-	}
-	refusal, ok := errors.AsType[*dialect.Error](err)
-	if !ok || !refusal.Rejected || !session.InTransaction() {
-		return err
-	}
-	if undoErr := session.RollbackTo(w.flow, savepoint); undoErr != nil {
-		return errors.Join(err, undoErr)
-	}
-	switch {
-	case span.First < span.Last:
-		middle := (span.First + span.Last) / 2
-		if err := s.Sift(Span{span.First, middle}, try); err != nil {
-			return err
+	w := s.writer
+	return Sift(w.flow, w.Target.Session(), span, try, func(row int64, refusal *dialect.Error) error {
+		if s.rejects == nil {
+			return s.places.Rejection(w.flow, w.job.Table, row, refusal)
 		}
-		return s.Sift(Span{middle + 1, span.Last}, try)
-	case s.rejects == nil:
-		return s.places.Rejection(w.flow, w.job.Table, span.First, refusal)
-	}
-	s.Rows--
-	*s.rejects = append(*s.rejects, rejection(int32(span.First-s.base), refusal))
-	return nil
+		s.Rows--
+		*s.rejects = append(*s.rejects, rejection(int32(row-s.base), refusal))
+		return nil
+	})
 }
 
 // drop can fail only along with the load, and the stage then goes with the rollback or the session.

@@ -58,6 +58,13 @@ func checkDestination(p *destinationProperties, c spec.Checker) {
 	checkWritten(c, "order", p.Order, written)
 	checkFeatures(c, p.Connection, dialect.FeatureBatchRows, dialect.FeatureTableLock, dialect.FeatureKeepIdentity,
 		dialect.FeatureKeepNulls, dialect.FeatureCheckConstraints, dialect.FeatureFireTriggers, dialect.FeatureOrder)
+	if kind := c.KindOf(p.Connection); kind != nil && kind.Name != "sqlite" {
+		if p.Truncate {
+			c.KeepsReadersOut("truncate")
+		} else if p.RebuildIndexes {
+			c.KeepsReadersOut("rebuild_indexes")
+		}
+	}
 	if !c.Known("mode") {
 		return
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
@@ -50,21 +49,6 @@ func (s *script) mayMake(need plugin.Need) bool {
 	})
 }
 
-// openTable opens a session, and says whether the table is there. In a database that is not there
-// yet, it is not; the error then Lacks the table.
-func openTable(v plugin.Validation, c spec.Connection, table string) (dialect.Database, dialect.Session, plugin.Need, error) {
-	db, session, err := v.Session(c)
-	if lack, ok := errors.AsType[*plugin.LackError](err); ok {
-		need := lack.Need
-		need.Table = table
-		return db, nil, need, plugin.Lacks(need, plugin.Errorf(codeTable, "there is no table %s, for %w", table, lack.Err))
-	} else if err != nil {
-		return nil, nil, plugin.Need{}, err
-	}
-	columns, err := session.DescribeTable(v, table)
-	return db, session, plugin.Need{Database: db.Identity(), Table: table, Exists: len(columns) > 0}, err
-}
-
 // Validate has the database describe the query, which gives the names of its columns.
 func (p *querySourceProperties) Validate(v plugin.Validation) error {
 	db, session, err := v.Session(p.Connection)
@@ -88,7 +72,7 @@ func (p *querySourceProperties) Validate(v plugin.Validation) error {
 
 // Validate compares the declared columns with the table's.
 func (p *tableSourceProperties) Validate(v plugin.Validation) error {
-	_, session, need, err := openTable(v, p.Connection, p.Table)
+	_, session, need, err := loading.OpenTable(v, p.Connection, p.Table)
 	if err != nil {
 		return err
 	}
@@ -108,7 +92,7 @@ func (p *destinationProperties) Validate(v plugin.Validation) error {
 		return p.Create && !need.Exists && (need.Table == "" || strings.EqualFold(need.Table, p.Table))
 	})
 	written := plugin.Written(v.Inputs()[0], p.Columns)
-	db, session, need, err := openTable(v, p.Connection, p.Table)
+	db, session, need, err := loading.OpenTable(v, p.Connection, p.Table)
 	if _, absent := errors.AsType[*plugin.LackError](err); p.Create && !need.Exists && (err == nil || absent) {
 		_, err = db.QuoteTable(p.Table)
 		for _, column := range written {

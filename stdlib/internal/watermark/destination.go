@@ -22,6 +22,7 @@ type destinationProperties struct {
 var destinationDef = spec.Def[destinationProperties]{
 	About: spec.About{Name: "watermark", Doc: "Moves a watermark to the greatest value that passes, in the dataflow's last commit."},
 	Check: func(p *destinationProperties, c spec.Checker) {
+		c.RecordsLoad("connection")
 		if p.check(c); checkType(c, "value", p.Value.Type) {
 			checkSince(c, p.Value.Type, p.Since)
 		}
