@@ -80,9 +80,10 @@ func answerCDC(file string, request tdstest.Request, reply *tdstest.Reply) bool 
 		reply.Result(tdstest.Columns("a binary(10)", "b binary(10)"), [][]byte{raw(least), raw(greatest)})
 	case strings.Contains(request.SQL, "sp_describe_first_result_set"):
 		for _, name := range names {
-			rows = append(rows, [][]byte{nil, nil, tdstest.Text(strings.Fields(name)[0])})
+			rows = append(rows, [][]byte{nil, nil, tdstest.Text(strings.Fields(name)[0]), nil, nil, tdstest.Text(strings.Fields(name)[1]), nil, nil, nil})
 		}
-		reply.Result(tdstest.Columns("is_hidden bit", "column_ordinal int", "name nvarchar(128)"), rows...)
+		reply.Result(tdstest.Columns("is_hidden bit", "column_ordinal int", "name nvarchar(128)", "is_nullable bit", "system_type_id int",
+			"system_type_name nvarchar(256)", "max_length int", "precision int", "scale int"), rows...)
 	case request.Args[0] < lsn(least) || request.Args[1] > lsn(greatest) || request.Args[0] > request.Args[1]:
 		reply.Error(313, 1, "An insufficient number of arguments were supplied for the procedure or function.")
 	default:

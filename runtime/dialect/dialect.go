@@ -48,8 +48,8 @@ type Session interface {
 	Run(ctx context.Context, part string, hear Listener, args ...types.Typed) error
 	// Query starts one query. Its context lasts, and the session is busy, until Rows is closed.
 	Query(ctx context.Context, query string, args ...types.Typed) (Rows, error)
-	// DescribeQuery returns the names of a query's columns without running it.
-	DescribeQuery(ctx context.Context, query string, args ...types.Typed) ([]string, error)
+	// DescribeQuery returns the Name and the Type of a query's columns without running it. Each takes null.
+	DescribeQuery(ctx context.Context, query string, args ...types.Typed) ([]Column, error)
 
 	// Tables returns the names of the tables and views.
 	Tables(ctx context.Context) ([]string, error)

@@ -23,6 +23,15 @@ type Column struct {
 	Identity bool
 }
 
+// Names returns the names of columns.
+func Names(columns []Column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
 // Load says which columns of a table are written, in the order of the batches' columns.
 type Load struct {
 	Table   string

@@ -10,12 +10,14 @@ import (
 	"strings"
 
 	"pkgflow/compiler/types"
+	"pkgflow/runtime/dialect"
 	"pkgflow/stdlib/internal/textrows"
 )
 
 type resultSource interface {
 	driver.RowsNextResultSet
 	driver.RowsColumnTypeDatabaseTypeName
+	driver.RowsColumnTypePrecisionScale
 }
 
 // results are all that one statement gives. They are read as the server sends them, so the
@@ -85,6 +87,20 @@ func (r *results) current() *rows {
 		return spellerOf(declared[column], wanted.Kind)
 	}
 	return one
+}
+
+// describe gives a decimal all the digits that we have, since the driver only estimates its precision.
+func (r *rows) describe() []dialect.Column {
+	columns := make([]dialect.Column, len(r.Names))
+	for i, name := range r.Names {
+		var c column
+		c.base, c.unsigned = strings.CutPrefix(strings.ToLower(r.all.source.ColumnTypeDatabaseTypeName(i)), "unsigned ")
+		if _, scale, _ := r.all.source.ColumnTypePrecisionScale(i); c.base == "decimal" {
+			c.size, c.scale = types.MaxDigits, int(scale)
+		}
+		columns[i] = dialect.Column{Name: name, Type: c.nearestType().OrNull()}
+	}
+	return columns
 }
 
 func (r *rows) next() ([][]byte, error) {

@@ -255,7 +255,7 @@ func (s *session) Query(ctx context.Context, query string, args ...types.Typed) 
 }
 
 // DescribeQuery asks for no rows, since the driver keeps a prepared statement's columns to itself.
-func (s *session) DescribeQuery(ctx context.Context, query string, args ...types.Typed) (names []string, err error) {
+func (s *session) DescribeQuery(ctx context.Context, query string, args ...types.Typed) (columns []dialect.Column, err error) {
 	if !isQuery.MatchString(query) {
 		return nil, errNoResult
 	}
@@ -266,7 +266,7 @@ func (s *session) DescribeQuery(ctx context.Context, query string, args ...types
 	}
 	defer p.Close()
 	hear := dialect.Listener{Result: func(result dialect.Rows) error {
-		names = result.Columns()
+		columns = result.(*rows).describe()
 		return nil
 	}}
 	err = s.Run(ctx, "select * from ("+query+"\n) as pkg_query limit 0", hear, args...)
@@ -276,5 +276,5 @@ func (s *session) DescribeQuery(ctx context.Context, query string, args ...types
 	if isError(err, syntaxError) {
 		return nil, errNoResult
 	}
-	return names, err
+	return columns, err
 }

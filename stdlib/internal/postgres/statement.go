@@ -170,7 +170,7 @@ func (s *session) Query(ctx context.Context, query string, args ...types.Typed) 
 	return q, nil
 }
 
-func (s *session) DescribeQuery(ctx context.Context, query string, args ...types.Typed) ([]string, error) {
+func (s *session) DescribeQuery(ctx context.Context, query string, args ...types.Typed) ([]dialect.Column, error) {
 	if err := s.ready(ctx, query); err != nil {
 		return nil, err
 	}
@@ -181,7 +181,11 @@ func (s *session) DescribeQuery(ctx context.Context, query string, args ...types
 	if len(described.Fields) == 0 {
 		return nil, errNoResult
 	}
-	return namesOf(described.Fields), nil
+	columns := make([]dialect.Column, len(described.Fields))
+	for i, field := range described.Fields {
+		columns[i] = dialect.Column{Name: field.Name, Type: nearestType(field.DataTypeOID, int64(field.TypeModifier)).OrNull()}
+	}
+	return columns, nil
 }
 
 type prepared struct {

@@ -145,7 +145,7 @@ func TestReadOnlySessionChecksAndChangesNothing(t *testing.T) {
 	defer s.Close()
 	_, err = newBulk(ctx, s, "t", types.Of(types.Int))
 	must(t, err)
-	if names, err := s.DescribeQuery(ctx, "select v, 1 as w from t"); err != nil || strings.Join(names, " ") != "v w" {
+	if names, err := s.DescribeQuery(ctx, "select v, 1 as w from t"); err != nil || strings.Join(dialect.Names(names), " ") != "v w" {
 		t.Error(names, err)
 	}
 	if _, err := s.Exec(ctx, "insert into t values (1)"); err == nil {

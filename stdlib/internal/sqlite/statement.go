@@ -148,10 +148,19 @@ func (s *session) Query(ctx context.Context, query string, args ...types.Typed) 
 	return result, nil
 }
 
-func (s *session) DescribeQuery(ctx context.Context, query string, args ...types.Typed) ([]string, error) {
+func (s *session) DescribeQuery(ctx context.Context, query string, args ...types.Typed) ([]dialect.Column, error) {
 	result, err := s.Query(ctx, query, args...) // nothing runs before the first Fetch
 	if err != nil {
 		return nil, err
 	}
-	return result.Columns(), result.Close()
+	var columns []dialect.Column
+	for i, name := range result.Columns() {
+		declared := result.(*rows).stmt.ColumnDeclType(i)
+		t := promisedType(declared)
+		if affinityOf(declared, false) == realAffinity {
+			t = types.Of(types.Float)
+		}
+		columns = append(columns, dialect.Column{Name: name, Type: t.OrNull()})
+	}
+	return columns, result.Close()
 }

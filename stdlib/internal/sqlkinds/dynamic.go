@@ -11,14 +11,32 @@ import (
 
 // Undeclared gives the table's other columns, each as the nearest of our types.
 func (p *tableSourceProperties) Undeclared(c plugin.Context) ([]types.Column, error) {
-	_, session, err := c.Session(p.Connection)
+	db, session, err := c.Session(p.Connection)
 	if err != nil {
 		return nil, err
 	}
 	declared, all, err := loading.MatchTable(c, session, p.Table, p.Columns.Columns(), "check the name and the connection")
+	if err != nil {
+		return nil, err
+	}
+	quoted, err := db.QuoteTable(p.Table)
+	if err != nil {
+		return nil, err
+	}
+	for i, column := range all {
+		if column.Type.Kind != types.Invalid {
+			continue
+		}
+		// A column that takes values of many types may still give just one, as SQLite's REAL does.
+		read, err := session.DescribeQuery(c, "select "+db.QuoteName(column.Name)+" from "+quoted)
+		if err != nil {
+			return nil, err
+		}
+		all[i].Type = read[0].Type
+	}
 	return carried(slices.DeleteFunc(all, func(column dialect.Column) bool {
 		return slices.ContainsFunc(declared, func(d dialect.Column) bool { return d.Name == column.Name })
-	})), err
+	})), nil
 }
 
 // Undeclared gives the other columns of the query's result.
@@ -32,15 +50,15 @@ func (p *querySourceProperties) Undeclared(c plugin.Context) ([]types.Column, er
 		return nil, err
 	}
 	query := &s.parts[0]
-	names, err := session.DescribeQuery(c, query.bound, query.args...)
+	all, err := session.DescribeQuery(c, query.bound, query.args...)
 	if err != nil {
 		return nil, s.blame(query, err)
 	}
-	declared, err := matchResult(p.Columns.Columns(), names)
+	declared, err := matchResult(p.Columns.Columns(), dialect.Names(all))
 	var others []dialect.Column
-	for i, name := range names {
+	for i, column := range all {
 		if !slices.Contains(declared, i) {
-			others = append(others, dialect.Column{Name: name, Type: types.Type{Nullable: true}})
+			others = append(others, column)
 		}
 	}
 	return carried(others), err

@@ -37,7 +37,8 @@ func (p *querySourceProperties) relation(c plugin.Context, db dialect.Database, 
 	if !ok {
 		return nil, plugin.Errorf(codeSQL, "the query cannot be searched: "+orderNotPlain+"; "+orderNotPlainRemedy)
 	}
-	names, err := session.DescribeQuery(c, query.bound, query.args...)
+	described, err := session.DescribeQuery(c, query.bound, query.args...)
+	names := dialect.Names(described)
 	if err != nil {
 		return nil, s.blame(query, err)
 	}

@@ -60,7 +60,8 @@ func (p *querySourceProperties) Validate(v plugin.Validation) error {
 		return err
 	}
 	query := &s.parts[0]
-	names, err := session.DescribeQuery(v, query.bound, query.args...)
+	described, err := session.DescribeQuery(v, query.bound, query.args...)
+	names := dialect.Names(described)
 	if err != nil {
 		return plugin.Lacks(plugin.Need{Database: db.Identity()}, s.blame(query, err))
 	}

@@ -122,7 +122,8 @@ func (p *cdcProperties) Validate(v plugin.Validation) error {
 	if err != nil {
 		return plugin.Lacks(need, err)
 	}
-	names, err := session.DescribeQuery(v, p.query(), kept.arguments()...)
+	described, err := session.DescribeQuery(v, p.query(), kept.arguments()...)
+	names := dialect.Names(described)
 	if err != nil {
 		return plugin.Lacks(need, p.explain(err))
 	}

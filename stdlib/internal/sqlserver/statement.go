@@ -65,7 +65,7 @@ func (s *session) Values(ctx context.Context, query string, columns []types.Type
 	return textrows.Values(result, columns)
 }
 
-func (s *session) DescribeQuery(ctx context.Context, query string, args ...types.Typed) ([]string, error) {
+func (s *session) DescribeQuery(ctx context.Context, query string, args ...types.Typed) ([]dialect.Column, error) {
 	parameters := make([]string, len(args))
 	for i, arg := range args {
 		parameters[i] = placeholder(i+1) + " " + variableType(arg.Type, false)
@@ -77,12 +77,20 @@ func (s *session) DescribeQuery(ctx context.Context, query string, args ...types
 		return nil, err
 	}
 	defer result.Close()
-	const namePlace = 2
-	if len(result.Columns()) <= namePlace {
+	const name, typeName, size, precision, scale = 2, 5, 6, 7, 8
+	if len(result.Columns()) <= scale {
 		return nil, errors.New("the server did not describe the query")
 	}
-	found, err := dialect.Collect(result, []types.Column{{Type: textType}}, []int{namePlace}, 0)
-	return firstTexts(found), err
+	found, err := dialect.Collect(result, []types.Column{{Type: textType}, {Type: textType}, {Type: intType}, {Type: intType}, {Type: intType}},
+		[]int{name, typeName, size, precision, scale}, 0)
+	columns := make([]dialect.Column, len(found))
+	for i, row := range found {
+		c := column{Column: dialect.Column{Name: row[0].Str}, size: int(row[2].Int), precision: int(row[3].Int), scale: int(row[4].Int)}
+		c.base, _, _ = strings.Cut(row[1].Str, "(")
+		c.derive(true)
+		columns[i] = c.Column
+	}
+	return columns, err
 }
 
 func (s *session) Run(ctx context.Context, part string, hear dialect.Listener, args ...types.Typed) error {
