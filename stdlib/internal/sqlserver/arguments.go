@@ -16,6 +16,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/calendar"
 	"pkgflow/runtime/convert"
+	"pkgflow/runtime/decimal"
 )
 
 // bind returns the driver's arguments, and declarations to put before the statement on its first
@@ -25,12 +26,22 @@ func bind(args []types.Typed, out []int) (declarations string, bound []driver.Na
 		value, asText := driverValue(arg)
 		name, isOut := placeholder(i+1), slices.Contains(out, i)
 		if asText || isOut {
-			declarations += fmt.Sprintf("declare %s %s = %s_given; ", name, variableType(arg.Type, isOut), name)
+			declarations += fmt.Sprintf("declare %s %s = %s_given; ", name, variableType(holding(arg), isOut), name)
 			name += "_given"
 		}
 		bound = append(bound, driver.NamedValue{Name: name[1:], Ordinal: i + 1, Value: value})
 	}
 	return declarations, bound
+}
+
+// holding widens a decimal's type if its value needs that. A search may ask a column for a number
+// beyond its precision, which must find nothing rather than overflow.
+func holding(arg types.Typed) types.Type {
+	t, v := arg.Type, arg.Value
+	if t.Kind == types.Decimal && !v.Null && !(decimal.Int128{Hi: v.High, Lo: uint64(v.Int)}).FitsPrecision(t.Precision) {
+		t.Precision = types.MaxDigits
+	}
+	return t
 }
 
 // driverValue gives even a null its type. The driver has no decimals, and garbles a null uuid.

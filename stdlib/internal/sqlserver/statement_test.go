@@ -108,6 +108,15 @@ func TestArgumentsArrive(t *testing.T) {
 	}
 }
 
+func TestADecimalIsDeclaredWideEnoughForItsValue(t *testing.T) {
+	for value, want := range map[string]string{"9999999.99": "decimal(9,2)", "10000000": "decimal(38,2)", "-9223372036854775807": "decimal(38,2)"} {
+		declarations, _ := bind([]types.Typed{{Type: types.DecimalOf(9, 2), Value: parse(t, value, types.DecimalOf(38, 2))}}, nil)
+		if !strings.Contains(declarations, want) {
+			t.Errorf("%s is bound with %s, want %s", value, declarations, want)
+		}
+	}
+}
+
 func TestOutputsAreReadFromALastResult(t *testing.T) {
 	s, server := scripted(t, func(r *tdstest.Reply) {
 		r.Result(numberColumn, manyRows...)
