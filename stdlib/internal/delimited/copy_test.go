@@ -18,6 +18,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 func drawValue(t *rapid.T, of types.Type) vec.Value {
@@ -26,7 +27,7 @@ func drawValue(t *rapid.T, of types.Type) vec.Value {
 	}
 	switch of.Kind {
 	case types.String:
-		return vec.Value{Str: textOf(6, `"`, ",", ";", "|", "\t", "\n", "\r", " ", "é", "§", "x", "sep=", byteOrderMark, "plain words").Draw(t, "text")}
+		return vec.Value{Str: textOf(6, `"`, ",", ";", "|", "\t", "\n", "\r", " ", "é", "§", "x", "sep=", datafile.ByteOrderMark, "plain words").Draw(t, "text")}
 	case types.Bytes:
 		return vec.Value{Str: string(rapid.SliceOfN(rapid.Byte(), 0, 3).Draw(t, "bytes"))}
 	case types.Float:

@@ -15,6 +15,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 type destinationProperties struct {
@@ -34,8 +35,8 @@ func (p *destinationProperties) mistakes() (mistakes []mistake) {
 	if err := p.dialect().checkDelimiter(); err != nil {
 		mistakes = append(mistakes, mistake{"delimiter", err, delimiterRemedy})
 	}
-	if _, err := findCharset(p.Encoding); err != nil {
-		mistakes = append(mistakes, mistake{"encoding", err, encodingRemedy})
+	if _, err := datafile.FindCharset(p.Encoding); err != nil {
+		mistakes = append(mistakes, mistake{"encoding", err, datafile.EncodingRemedy})
 	}
 	if !slices.Contains([]string{"\n", "\r\n", "\r"}, p.Newline) {
 		mistakes = append(mistakes, mistake{"newline", fmt.Errorf("%q is not a line break", p.Newline), `write "\n", "\r\n" or "\r"`})
@@ -66,7 +67,7 @@ type destination struct {
 	lines   spec.Computed
 	columns []types.Column
 	format  *rowFormat
-	charset charset
+	charset datafile.Charset
 	file    io.Writer
 }
 
@@ -76,7 +77,7 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transfo
 	}
 	d := &destination{flow: flow, lines: p.Columns, columns: plugin.Written(flow.Inputs()[0], p.Columns)}
 	var err error
-	if d.charset, err = findCharset(p.Encoding); err != nil {
+	if d.charset, err = datafile.FindCharset(p.Encoding); err != nil {
 		return nil, err
 	}
 	if d.format, err = newRowFormat(d.columns, p); err != nil {
@@ -99,21 +100,21 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transfo
 
 func (d *destination) fileOptions(p *destinationProperties) (plugin.FileOptions, error) {
 	var header string
-	if d.charset.marked {
-		header = byteOrderMark
+	if d.charset.Marked {
+		header = datafile.ByteOrderMark
 	}
 	if p.Header {
 		header += d.format.header(types.Names(d.columns))
 	}
 	options := plugin.FileOptions{Path: p.Path, Append: p.Append}
 	var errs [4]error
-	options.Header, errs[0] = d.charset.encode(header)
-	options.Newline, errs[1] = d.charset.encode(p.Newline)
-	options.LineEnd, errs[2] = d.charset.encode(p.Newline[len(p.Newline)-1:])
-	_, errs[3] = d.charset.encode(p.Delimiter)
+	options.Header, errs[0] = d.charset.Encode(header)
+	options.Newline, errs[1] = d.charset.Encode(p.Newline)
+	options.LineEnd, errs[2] = d.charset.Encode(p.Newline[len(p.Newline)-1:])
+	_, errs[3] = d.charset.Encode(p.Delimiter)
 	if errors.Join(errs[:]...) != nil {
 		return options, plugin.Errorf(vec.CodeEncoding, `%s: cannot write the header and the delimiter, for %s; change them, or set encoding = "utf-8"`,
-			d.flow.Show(p.Path), d.charset.lacking(header+p.Delimiter))
+			d.flow.Show(p.Path), d.charset.Lacking(header+p.Delimiter))
 	}
 	return options, nil
 }
@@ -131,17 +132,17 @@ func (d *destination) checkAppend(p *destinationProperties) error {
 
 	names := types.Names(d.columns)
 	length := 2*len(d.format.header(names)) + 4<<10
-	text, found := d.charset.decode(file)
+	text, found := d.charset.Decode(file)
 	top, _, err := readUpTo(text, make([]byte, 0, length), length)
 	if err != nil {
 		return readError(shown, err)
 	}
-	if len(top) == 0 && !found.marked {
+	if len(top) == 0 && !found.Marked {
 		return nil
 	}
-	if !d.charset.continues(found) {
+	if !d.charset.Continues(found) {
 		return plugin.Errorf(vec.CodeEncoding, "%s: cannot append %s to a file that is in another encoding; set encoding to the file's, or write to another file",
-			shown, d.charset.name)
+			shown, d.charset.Name)
 	}
 	existing, _ := p.dialect().firstRecord(vec.View(top))
 	if p.Header && !slices.Equal(headerKeys(existing), headerKeys(names)) {
@@ -154,8 +155,8 @@ func (d *destination) checkAppend(p *destinationProperties) error {
 
 func (d *destination) NewWorker(_ int, out plugin.Output) (plugin.Worker, error) {
 	w := &writer{destination: d, out: out}
-	if d.charset.codec != nil {
-		w.encoder = d.charset.codec.NewEncoder()
+	if d.charset.Codec != nil {
+		w.encoder = d.charset.Codec.NewEncoder()
 	}
 	var err error
 	w.projection, err = plugin.NewProjection(d.flow, d.flow.Inputs(), d.lines, d.columns)
@@ -212,7 +213,7 @@ func (w *writer) addUnencodable(b *vec.Batch, faults vec.Faults) vec.Faults {
 			var err error
 			if w.scratch, _, err = transform.Append(w.encoder, w.scratch[:0], vec.Bytes(v.Strs[row])); err != nil {
 				w.faults = append(w.faults, vec.Fault{Row: row, Column: column.Name, Code: vec.CodeEncoding, Message: fmt.Sprintf(
-					`cannot write %s, for %s; replace it, or set encoding = "utf-8"`, excerpt(v.Strs[row]), w.charset.lacking(v.Strs[row]))})
+					`cannot write %s, for %s; replace it, or set encoding = "utf-8"`, excerpt(v.Strs[row]), w.charset.Lacking(v.Strs[row]))})
 			}
 		}
 	}

@@ -32,7 +32,7 @@ func (f File) Names(c plugin.Context, possible []string) ([]string, error) {
 		return nil, err
 	}
 	defer input.Close()
-	text, _ := r.charset.decode(input)
+	text, _ := r.charset.Decode(input)
 	top, whole, err := readUpTo(text, make([]byte, 0, maxHeaderBytes), maxHeaderBytes)
 	if err != nil {
 		return nil, readError(search.file, err)

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 const setEncoding = `set encoding to the file's, such as encoding = "windows-1252"`
@@ -31,13 +32,13 @@ type records struct {
 	allEnds, allOddities []int32
 }
 
-func (w *records) reset(c *chunk, set charset) {
+func (w *records) reset(c *chunk, set datafile.Charset) {
 	w.text, w.next, w.line = vec.View(c.data), 0, c.firstLine
 	w.separators = appendOffsets(append(w.separators[:0], -1), c.separators)
 	w.allEnds = appendOffsets(w.allEnds[:0], c.recordEnds)
 	w.allOddities = append(appendOffsets(w.allOddities[:0], c.oddities), math.MaxInt32)
 	w.ends, w.oddities = w.allEnds, w.allOddities
-	if set.codec == nil {
+	if set.Codec == nil {
 		w.suspect = !c.validUTF8(w.text)
 	} else {
 		w.suspect = strings.Contains(w.text, string(utf8.RuneError))
@@ -118,7 +119,7 @@ func (r *reader) inspect(row int32, fields int, odd bool) bool {
 // decodes reports whether text was in the file's encoding. A decoder leaves U+FFFD for
 // bytes that are not.
 func (s *source) decodes(text string) bool {
-	if s.charset.codec == nil {
+	if s.charset.Codec == nil {
 		return utf8.ValidString(text)
 	}
 	return !strings.Contains(text, string(utf8.RuneError))
@@ -145,12 +146,12 @@ func (s *source) encodingFault(record string) vec.Fault {
 		place++
 	}
 	remedy := setEncoding
-	if s.charset.marked {
+	if s.charset.Marked {
 		remedy = "the file is damaged, or mixes that encoding with another; save it again"
-	} else if s.charset.codec != nil {
+	} else if s.charset.Codec != nil {
 		remedy = "set encoding to the one that the file has"
 	}
-	fault.Message = fmt.Sprintf("%s has bytes that are not valid %s; %s", excerpt(value), strings.ToUpper(s.charset.name), remedy)
+	fault.Message = fmt.Sprintf("%s has bytes that are not valid %s; %s", excerpt(value), strings.ToUpper(s.charset.Name), remedy)
 	return fault
 }
 

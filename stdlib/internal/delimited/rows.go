@@ -10,6 +10,7 @@ import (
 	"pkgflow/runtime/decimal"
 	"pkgflow/runtime/scalar"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 // cellForm is how a column's cells are written. The commonest have a case of their own.
@@ -152,7 +153,7 @@ func suspectBytes(word, delimiters uint64) uint64 {
 // At the top of a file, so does one that looks like a byte-order mark or Excel's sep= line.
 func (f *rowFormat) quoteTail(dst []byte, start int, atTop bool) []byte {
 	text := vec.View(dst[start:])
-	misleads := atTop && (strings.HasPrefix(text, byteOrderMark) || strings.HasPrefix(text, "sep="))
+	misleads := atTop && (strings.HasPrefix(text, datafile.ByteOrderMark) || strings.HasPrefix(text, "sep="))
 	if text != "" && !misleads && !strings.ContainsAny(text, f.special) {
 		return dst
 	}

@@ -13,6 +13,7 @@ import (
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 // File is the properties that say how to read a file, whatever its columns.
@@ -47,7 +48,7 @@ type sourceColumn struct {
 // reading is what the properties say about any file.
 type reading struct {
 	search        headerSearch
-	charset       charset
+	charset       datafile.Charset
 	columns       []sourceColumn
 	nullValues    []string
 	keepEmptyRows bool
@@ -76,8 +77,8 @@ func (p *sourceProperties) reading() (r reading, mistakes []mistake) {
 		note("delimiter", dialect{*p.Delimiter, p.Quote}.checkDelimiter(), delimiterRemedy)
 	}
 	var err error
-	r.charset, err = findCharset(p.Encoding)
-	note("encoding", err, encodingRemedy)
+	r.charset, err = datafile.FindCharset(p.Encoding)
+	note("encoding", err, datafile.EncodingRemedy)
 
 	options := convert.Options{Place: convert.InFile, DecimalMark: '.'}
 	if p.DecimalMark == "," {
@@ -155,7 +156,7 @@ func (s *source) begin(in io.Reader, size int) (err error) {
 	const leastBuffer = 512
 	fitted := cmp.Or(size, maxHeaderBytes) + leastBuffer
 	file := s.search.file
-	in, s.charset = s.charset.decode(in)
+	in, s.charset = s.charset.Decode(in)
 	var top []byte
 	for _, length := range []int{min(fitted, usualTop), maxHeaderBytes} {
 		var whole bool

@@ -5,6 +5,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 // headerFlow is as much of a dataflow as reading a header takes.
@@ -56,7 +57,7 @@ func (p *destinationProperties) Validate(v plugin.Validation) error {
 		return err
 	}
 	d := &destination{flow: headerFlow{show: v.Show}, columns: plugin.Written(v.Inputs()[0], p.Columns)}
-	if d.charset, err = findCharset(p.Encoding); err != nil {
+	if d.charset, err = datafile.FindCharset(p.Encoding); err != nil {
 		return err
 	}
 	if d.format, err = newRowFormat(d.columns, p); err != nil {
