@@ -22,6 +22,8 @@ type Function struct {
 	// Aggregate is set for a function over the rows of a group. It may share its name with
 	// an ordinary one, and wins in `column` lines that take aggregates.
 	Aggregate bool
+	// NullForNoRows makes an aggregate nullable where no keys are given, for only there can a group be empty.
+	NullForNoRows bool
 }
 
 // Variance says how far a function's result can be relied on.

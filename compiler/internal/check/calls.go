@@ -176,6 +176,9 @@ func (c *checker) invoke(e env, f *spec.Function, x *syntax.Call, args []value) 
 	if f.Infer != nil {
 		t = c.infer(f, x, args)
 	}
+	if f.Aggregate && f.NullForNoRows && e.ungrouped && t.Kind != types.Invalid {
+		t.Nullable = true
+	}
 	secret := f.Result.Secret
 	for i, arg := range args {
 		t.Nullable = t.Nullable || arg.Type.Nullable && !f.SeesNulls

@@ -29,6 +29,7 @@ type env struct {
 	unreachable []types.Column // of the input, in a property that is evaluated before any row
 	aggregates  bool
 	inAggregate bool
+	ungrouped   bool // aggregates see the whole input, which may be empty
 
 	function *symbol     // whose parameters are in scope
 	element  *types.Type // of #
