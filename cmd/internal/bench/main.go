@@ -21,6 +21,7 @@ type workload struct {
 var workloads = []workload{
 	{"copy", besideDuckDB{streams: true}.report},
 	{"enrich", besideDuckDB{streams: true}.report},
+	{"aggregate", besideDuckDB{}.report},
 	{"postgres", reportPostgres},
 	{"upsert", reportUpsert},
 	{"sqlite", reportSQLite},
