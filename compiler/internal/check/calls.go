@@ -32,7 +32,7 @@ func (c *checker) call(e env, x *syntax.Call) value {
 		return c.each(e, name, x)
 	case c.funcs[name] != nil:
 		return c.apply(e, c.funcs[name], x)
-	case aggregate != nil && e.aggregates:
+	case aggregate != nil && e.aggregates && (ordinary == nil || len(x.Args) <= len(aggregate.Params)):
 		e.aggregates, e.inAggregate = false, true
 		return c.invoke(e, aggregate, x, c.arguments(e, aggregate, x.Args))
 	case name == "sum" && ordinary != nil && len(x.Args) == 2:

@@ -18,14 +18,14 @@ var (
 )
 
 var functions = []spec.Function{
-	{Name: "count", Doc: "The number of rows in the group, or of those where x is not null.",
+	{Name: "count", Example: "count(amount)", Doc: "The number of rows in the group, or of those where x is not null.",
 		Params: []spec.Param{{Name: "x", Optional: true}}, Result: intType, SeesNulls: true},
-	{Name: "countDistinct", Doc: "The number of different values in the group, apart from null.",
+	{Name: "countDistinct", Example: "countDistinct(amount)", Doc: "The number of different values in the group, apart from null.",
 		Params: anyValue, Infer: inferring(func(types.Type) types.Type { return intType }), SeesNulls: true},
-	{Name: "sum", Doc: "The total of the group's values, apart from nulls.", Params: anyNumber, Infer: inferring(sumType), NullForNoRows: true},
-	{Name: "avg", Doc: "The mean of the group's values, apart from nulls.", Params: anyNumber, Infer: inferring(averageType), NullForNoRows: true},
-	{Name: "min", Doc: "The least of the group's values, apart from nulls.", Params: anyValue, Infer: inferring(types.Type.NotNull), NullForNoRows: true},
-	{Name: "max", Doc: "The greatest of the group's values, apart from nulls.", Params: anyValue, Infer: inferring(types.Type.NotNull), NullForNoRows: true},
+	{Name: "sum", Example: "sum(amount)", Doc: "The total of the group's values, apart from nulls.", Params: anyNumber, Infer: inferring(sumType), NullForNoRows: true},
+	{Name: "avg", Example: "avg(amount)", Doc: "The mean of the group's values, apart from nulls.", Params: anyNumber, Infer: inferring(averageType), NullForNoRows: true},
+	{Name: "min", Example: "min(amount)", Doc: "The least of the group's values, apart from nulls.", Params: anyValue, Infer: inferring(types.Type.NotNull), NullForNoRows: true},
+	{Name: "max", Example: "max(amount)", Doc: "The greatest of the group's values, apart from nulls.", Params: anyValue, Infer: inferring(types.Type.NotNull), NullForNoRows: true},
 }
 
 func inferring(result func(types.Type) types.Type) func([]spec.Arg) (types.Type, error) {
