@@ -65,6 +65,8 @@ type Output struct {
 	Holds *ir.Expr
 	// Unordered is set by a source whose rows may come in another order each time.
 	Unordered bool
+	// WithoutInput is set if a row here, and so a bad one, may have nulls for the whole first input.
+	WithoutInput bool
 	// Search is set by a source that can be searched, in place of being read whole.
 	Search *Search
 }

@@ -110,6 +110,9 @@ type Flusher interface {
 // InputOrderer is a Transform that wants its inputs in an order of its own.
 type InputOrderer interface{ InputOrder() []int }
 
+// Spender is a Transform and a Source that may have nothing left to give when its inputs have ended.
+type Spender interface{ Spent() bool }
+
 // InputEnder is a Transform that is told when an input has no more rows, also if it had none.
 type InputEnder interface{ EndInput(input int) error }
 

@@ -132,6 +132,9 @@ func (s *Spool) Read(buffer []byte) ([]byte, error) {
 	return block, nil
 }
 
+// Rewind lets a spool from NewFile be read again.
+func (s *Spool) Rewind() { s.read = int64(len(magic)) }
+
 // Keep makes the spool a file at path, on the folder's disk, that outlives Close and a crash.
 func (s *Spool) Keep(path string) error {
 	if err := s.moveToFile(); err != nil {

@@ -101,7 +101,7 @@ func (f *flow) check(comp *component) {
 		comp.outputs[0].Columns = append(comp.outputs[0].Columns, ir.Undeclared(comp.Name))
 	}
 	if comp.known {
-		comp.Outputs = append(narrowedPorts(comp.outputs), errorPort(b.inputs))
+		comp.Outputs = append(narrowedPorts(comp.outputs), errorPort(b.inputs, comp.outputs))
 	}
 	for _, d := range b.demands {
 		comp.Inputs[d.input].OnDemand = true
@@ -320,10 +320,15 @@ func narrowedPorts(outputs []spec.Output) []ir.Port {
 	return ports
 }
 
-func errorPort(inputs []spec.Port) ir.Port {
+func errorPort(inputs []spec.Port, outputs []spec.Output) ir.Port {
 	var columns []types.Column
 	if len(inputs) > 0 {
 		columns = slices.DeleteFunc(slices.Clone(inputs[0].Columns), func(c types.Column) bool { return types.Index(ir.ErrorColumns, c.Name) >= 0 })
+	}
+	if slices.ContainsFunc(outputs, func(o spec.Output) bool { return o.WithoutInput }) {
+		for i := range columns {
+			columns[i].Type.Nullable = true
+		}
 	}
 	return ir.Port{Name: ir.Errors, Columns: append(columns, ir.ErrorColumns...)}
 }

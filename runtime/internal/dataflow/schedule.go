@@ -86,6 +86,9 @@ func (n *node) endInputs() (ended bool, err error) {
 				return ended, err
 			}
 		}
+		if spender, ok := n.transform.(plugin.Spender); ok && len(n.waiting) == 0 && spender.Spent() {
+			n.source = nil
+		}
 	}
 	return ended, nil
 }
@@ -156,7 +159,8 @@ func (f *Flow) spoolsNeeded(s start) int {
 
 // blocks reports whether the rows of an edge stay in the node that they reach.
 func (f *Flow) blocks(e *edge) bool {
-	return e.reference() || f.Registry.Catalog().Kind(e.to.Class, e.to.Kind).Blocking
+	_, ordersInputs := e.to.transform.(plugin.InputOrderer)
+	return e.reference() || ordersInputs && len(e.to.waiting) > 1 || f.Registry.Catalog().Kind(e.to.Class, e.to.Kind).Blocking
 }
 
 func (f *Flow) runFrom(ctx context.Context, s start) error {

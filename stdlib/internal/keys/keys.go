@@ -176,6 +176,13 @@ func appendDifferent[T comparable](doubted []int32, cells []T, rows []int32, key
 
 var seed = maphash.MakeSeed()
 
+// Hashes returns the hash of each row's key, until p is next used. A Table goes by the upper
+// bits, so part rows by the lower. They differ from run to run.
+func (p *Probe) Hashes(columns []*vec.Vector, rows []int32) []uint64 {
+	p.hash(columns, rows)
+	return p.hashes
+}
+
 func (p *Probe) hash(columns []*vec.Vector, rows []int32) {
 	p.Numbers = slices.Grow(p.Numbers[:0], len(rows))[:len(rows)]
 	p.hashes = slices.Grow(p.hashes[:0], len(rows))[:len(rows)]

@@ -81,9 +81,8 @@ type ruler struct {
 	faults  vec.Faults
 }
 
-func newRuler(flow plugin.Flow, c *condition, input int) (r *ruler, err error) {
+func newRuler(flow plugin.Flow, c *condition, input int, columns []types.Column) (r *ruler, err error) {
 	r = &ruler{unknown: [2]span{narrowest, widest}[input]}
-	columns := flow.Inputs()[input]
 	for end, b := range c.bounds {
 		if b != nil && err == nil {
 			r.ends[end], err = flow.Compile(b[input], func(_ int, name string) int { return types.Index(columns, name) })

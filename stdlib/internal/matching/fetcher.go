@@ -71,7 +71,7 @@ type fetcher struct {
 	indexer  *indexer
 	// known has the searched keys whose rows, if they have any, are all in the index.
 	known *keys.Table
-	size  spec.Size
+	size  int64
 
 	wanted []plugin.Wanted
 	probe  keys.Probe
@@ -102,7 +102,7 @@ func (f *fetcher) provideFor(b *vec.Batch, out plugin.Output) error {
 	if err := out.AwaitTurn(); err != nil {
 		return err
 	}
-	if f.Cache != partialCache || f.size > f.CacheSize {
+	if f.Cache != partialCache || f.size > min(int64(f.CacheSize), f.flow.Memory().Share()) {
 		f.forget()
 	}
 	f.faults = f.faults[:0] // the finder meets them again
@@ -110,7 +110,7 @@ func (f *fetcher) provideFor(b *vec.Batch, out plugin.Output) error {
 	first := f.known.Len()
 	f.known.Add(&f.probe, f.keyers[0].keys, rows)
 	missing := vec.AllRows(f.known.Len())[first:]
-	f.size += footprint(f.known.Keys, missing)
+	f.hold(indexedSize(f.known.Keys, missing))
 	for len(missing) > 0 {
 		count := f.want(missing)
 		if err := f.fetch(missing[0], missing[count-1]); err != nil {
@@ -119,15 +119,22 @@ func (f *fetcher) provideFor(b *vec.Batch, out plugin.Output) error {
 		missing = missing[count:]
 	}
 	if x := f.index; x.duplicates > 0 && f.condition.rest == nil {
-		f.warnOfDuplicates(func() string { return x.example })
+		f.warnOfDuplicates(x.example)
 	}
 	return nil
 }
 
+// hold counts memory that the batch needs. If it was too much, the next batch starts afresh.
+func (f *fetcher) hold(bytes int64) {
+	f.size += bytes
+	f.flow.Memory().Force(bytes)
+}
+
 // forget starts a new index, because batches on their way may share the old one's strings.
 func (f *fetcher) forget() {
+	f.hold(-f.size)
 	f.index = newIndex(f.condition, f.flow.Inputs()[1], f.index.kept)
-	f.indexer.index, f.known, f.size = f.index, keys.NewTable(f.searched.keyTypes()), 0
+	f.indexer.index, f.known = f.index, keys.NewTable(f.searched.keyTypes())
 }
 
 // want fills f.wanted with as many of the known keys as one search takes, and returns how many.
@@ -185,22 +192,8 @@ func (f *fetcher) fetch(first, last int32) error {
 			return err
 		}
 		taken := f.indexer
-		f.size += footprint(taken.keys.Cols, taken.keys.Rows) + footprint(taken.rows.Cols, taken.rows.Rows)
+		f.hold(taken.size)
 		f.flow.Note("rows fetched", int64(taken.keys.Len))
 		return taken.Flush()
 	})
-}
-
-// footprint estimates the memory that some rows take in a table or an index.
-func footprint(columns []*vec.Vector, rows []int32) spec.Size {
-	const perRow, perCell = 32, 16
-	size := len(rows) * (perRow + perCell*len(columns))
-	for _, column := range columns {
-		if vec.StorageOf(column.Type.Kind) == vec.InStrs {
-			for _, i := range rows {
-				size += len(column.Strs[i])
-			}
-		}
-	}
-	return spec.Size(size)
 }

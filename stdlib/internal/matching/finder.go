@@ -6,23 +6,20 @@ import (
 
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
-	"pkgflow/stdlib/internal/keys"
 )
 
 // finder is one worker of a lookup's main input.
 type finder struct {
 	*lookup
 	pairer
+	walker
 	out        plugin.Output
 	keyer      *keyer
 	rest       plugin.Expression
-	ruler      *ruler // nil unless the index has ranges
 	projection *plugin.Projection
-	probe      keys.Probe
 
 	found     []int32 // by cell: the row of the reference, or none
 	candidate []int32 // by cell: the row that the further condition tries next
-	key       []int32 // by cell, with a ruler: the number of its key
 	hits      []int32
 	misses    []int32
 	trying    [2][]int32
@@ -39,11 +36,10 @@ func newFinder(l *lookup, out plugin.Output) (f *finder, err error) {
 			return nil, err
 		}
 	}
-	if l.fetcher == nil && l.index.ranges != nil {
-		if f.ruler, err = newRuler(l.flow, l.condition, 0); err != nil {
-			return nil, err
-		}
+	if f.walker, err = newWalker(l.flow, l.condition, l.inputs[0]); err != nil {
+		return nil, err
 	}
+	f.walked = &index{}
 	f.projection, err = plugin.NewProjection(l.flow, l.inputs, l.Columns, l.flow.Outputs()[matched])
 	return f, err
 }
@@ -54,15 +50,26 @@ func (f *finder) Process(b *vec.Batch) error {
 			return err
 		}
 	}
+	good, matchable := f.begin(b)
+	f.walked = f.index
+	f.walked.firstRows(f.found, &f.probe, f.keyer.keys, matchable)
+	return f.finish(b, good, matchable)
+}
+
+func (f *finder) begin(b *vec.Batch) (good, matchable []int32) {
 	f.faults = f.faults[:0]
-	good, matchable := f.keyer.compute(b, &f.faults)
-	f.found = slices.Grow(f.found[:0], b.Len)[:b.Len]
+	good, matchable = f.keyer.compute(b, &f.faults)
+	f.found = sized(f.found, b.Len)
 	if len(matchable) < len(good) {
 		for _, i := range good {
 			f.found[i] = none
 		}
 	}
-	f.index.firstRows(f.found, &f.probe, f.keyer.keys, matchable)
+	return good, matchable
+}
+
+// finish goes on from the first row of each cell's key, which f.found has.
+func (f *finder) finish(b *vec.Batch, good, matchable []int32) error {
 	if f.rest != nil {
 		f.tryRest(b, matchable)
 		f.faults = f.faults.Sorted()
@@ -73,7 +80,7 @@ func (f *finder) Process(b *vec.Batch) error {
 	if !f.KeepUnmatched {
 		hits = f.separateMisses(good)
 	}
-	result, faults := f.projection.Apply(f.pair(b, hits, f.index.rows, f.found))
+	result, faults := f.projection.Apply(f.pair(b, hits, f.walked.rows, f.found))
 	f.faults = append(f.faults, faults...)
 	if err := f.out.Reject(b, f.faults.Sorted()); err != nil {
 		return err
@@ -119,15 +126,7 @@ func (f *finder) tryRest(b *vec.Batch, rows []int32) {
 	for _, i := range rows {
 		f.found[i] = none
 	}
-	if f.ruler != nil {
-		f.ruler.measure(b, rows)
-		f.key = slices.Grow(f.key[:0], b.Len)[:b.Len]
-		for k, i := range rows {
-			if f.key[i] = f.probe.Numbers[k]; f.key[i] != keys.Absent {
-				f.candidate[i] = f.index.ranges.firstAfter(f.key[i], none, f.ruler.spans[i])
-			}
-		}
-	}
+	f.narrow(f.candidate, b, rows)
 	for round := 0; len(rows) > 0; round++ {
 		trying := f.trying[round%2][:0]
 		for _, i := range rows {
@@ -137,7 +136,7 @@ func (f *finder) tryRest(b *vec.Batch, rows []int32) {
 		}
 		f.trying[round%2] = trying
 		before := len(f.faults)
-		verdict, good := f.rest.Eval(f.pair(b, trying, f.index.rows, f.candidate), &f.faults)
+		verdict, good := f.rest.Eval(f.pair(b, trying, f.walked.rows, f.candidate), &f.faults)
 		// A row that has its match does not fail on a later candidate.
 		late := slices.DeleteFunc(f.faults[before:], func(fault vec.Fault) bool { return f.found[fault.Row] != none })
 		f.faults = f.faults[:before+len(late)]
@@ -146,20 +145,6 @@ func (f *finder) tryRest(b *vec.Batch, rows []int32) {
 		}
 		rows = good
 	}
-}
-
-// following returns the next row of the reference that cell i may match. A search of the ranges
-// visits again those that it has given, so where many overlap it is cheaper to walk.
-func (f *finder) following(i, row int32, round int) int32 {
-	const mostSearches = 16
-	if f.ruler != nil && round < mostSearches {
-		return f.index.ranges.firstAfter(f.key[i], row, f.ruler.spans[i])
-	}
-	row = f.index.next[row]
-	for f.ruler != nil && row != none && !f.index.spans[row].holds(f.ruler.spans[i]) {
-		row = f.index.next[row]
-	}
-	return row
 }
 
 func (f *finder) judge(i int32, round int, meets bool) {

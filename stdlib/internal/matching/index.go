@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
@@ -27,13 +28,14 @@ type index struct {
 	// spans is by row, and ranges is built from it; both only if the condition has a range.
 	spans  []span
 	ranges *ranges
-	// duplicates counts the rows whose key an earlier one has; example spells the first such key.
+	// duplicates counts the rows whose key an earlier one has; repeated is the first such key.
 	duplicates int
-	example    string
+	repeated   int32
+	sides      []*ir.Expr
 }
 
 func newIndex(c *condition, columns []types.Column, kept []int) *index {
-	return &index{table: keys.NewTable(c.keyTypes()), kept: kept, rows: vec.NewBatch(pick(columns, kept))}
+	return &index{table: keys.NewTable(c.keyTypes()), sides: c.sides[1], kept: kept, rows: vec.NewBatch(pick(columns, kept))}
 }
 
 func pick[T any](all []T, places []int) []T {
@@ -55,23 +57,31 @@ type indexer struct {
 	rows   *vec.Batch
 	view   vec.Batch
 	faults vec.Faults
+	// size is about what keys and rows will take in an index, and store takes them in their turn.
+	size  int64
+	store func(*indexer) error
+	// keepsNulls is set if rows that can match nothing are wanted too.
+	keepsNulls bool
 }
 
 func (x *index) newIndexer(flow plugin.Flow, c *condition) (*indexer, error) {
 	k, err := newKeyer(flow, c, 1)
-	w := &indexer{flow: flow, index: x, keyer: k, keys: &vec.Batch{}, rows: vec.NewBatch(pick(flow.Inputs()[1], x.kept))}
+	w := &indexer{flow: flow, index: x, keyer: k, store: (*indexer).addToIndex, keys: &vec.Batch{}, rows: vec.NewBatch(pick(flow.Inputs()[1], x.kept))}
 	for _, t := range c.keyTypes() {
 		w.keys.Cols = append(w.keys.Cols, vec.New(t))
 	}
 	if c.hasRange() && err == nil {
-		w.ruler, err = newRuler(flow, c, 1)
+		w.ruler, err = newRuler(flow, c, 1, flow.Inputs()[1])
 	}
 	return w, err
 }
 
 func (w *indexer) Process(b *vec.Batch) error {
 	w.faults = w.faults[:0]
-	_, rows := w.keyer.compute(b, &w.faults)
+	good, rows := w.keyer.compute(b, &w.faults)
+	if w.keepsNulls {
+		rows = good
+	}
 	if faults := w.faults.Sorted(); len(faults) > 0 {
 		place := "a row"
 		if b.Origin != nil {
@@ -88,6 +98,7 @@ func (w *indexer) Process(b *vec.Batch) error {
 		w.view.Cols = append(w.view.Cols, b.Cols[place])
 	}
 	w.rows.Append(&w.view)
+	w.size += indexedSize(w.keyer.keys, rows) + footprint(w.view.Cols, rows)
 	if w.ruler != nil {
 		w.ruler.measure(b, rows)
 		for _, i := range rows {
@@ -98,12 +109,31 @@ func (w *indexer) Process(b *vec.Batch) error {
 }
 
 func (w *indexer) Flush() error {
+	err := w.store(w)
+	w.spans, w.size = w.spans[:0], 0
+	w.keys.Reset(0)
+	w.rows.Reset(0)
+	return err
+}
+
+const mostRows = math.MaxInt32 / 2
+
+func (x *index) hasRoom(rows int) bool { return x.rows.Len+rows <= mostRows }
+
+func (w *indexer) addToIndex() error {
 	x := w.index
-	if x.rows.Len+w.rows.Len > math.MaxInt32/2 {
-		return fmt.Errorf("the second input has more than %d rows; match them in a database", math.MaxInt32/2)
+	if !x.hasRoom(w.rows.Len) {
+		return fmt.Errorf("the second input has more than %d rows; match them in a database", mostRows)
 	}
-	x.table.Add(&x.probe, w.keys.Cols, w.keys.Rows)
-	for k, key := range x.probe.Numbers {
+	x.add(w.keys.Cols, w.rows)
+	x.spans = append(x.spans, w.spans...)
+	return nil
+}
+
+// add copies rows, whose keys are in the same cells of keyed.
+func (x *index) add(keyed []*vec.Vector, rows *vec.Batch) {
+	x.table.Add(&x.probe, keyed, rows.Rows)
+	for _, key := range x.probe.Numbers {
 		row := int32(len(x.next))
 		x.next = append(x.next, none)
 		if int(key) == len(x.first) {
@@ -111,18 +141,54 @@ func (w *indexer) Flush() error {
 			continue
 		}
 		x.next[x.last[key]], x.last[key] = row, row
-		if x.duplicates++; x.example == "" {
-			x.example = w.keyer.describe(w.keys.Cols, int32(k))
+		if x.duplicates++; x.duplicates == 1 {
+			x.repeated = key
 		}
 	}
 	for c, column := range x.rows.Cols {
-		column.Append(w.rows.Cols[c], w.rows.Rows)
+		column.Append(rows.Cols[c], rows.Rows)
 	}
-	x.rows.Len += w.rows.Len
-	x.spans, w.spans = append(x.spans, w.spans...), w.spans[:0]
-	w.keys.Reset(0)
-	w.rows.Reset(0)
-	return nil
+	x.rows.Len += rows.Len
+}
+
+// example spells the first key that has several rows.
+func (x *index) example() string { return describeKey(x.sides, x.table.Keys, x.repeated) }
+
+// sortRanges readies a full index for a condition with a range, if there are rows to choose among.
+func (x *index) sortRanges(c *condition) {
+	if x.duplicates > 0 && c.hasRange() {
+		x.ranges = newRanges(x)
+	}
+}
+
+// indexedSize estimates the memory that some rows take with their slots and chains.
+func indexedSize(columns []*vec.Vector, rows []int32) int64 {
+	const perRow = 40
+	return int64(perRow*len(rows)) + footprint(columns, rows)
+}
+
+// footprint estimates the memory of some rows' cells.
+func footprint(columns []*vec.Vector, rows []int32) int64 {
+	const word = 8
+	size := 0
+	for _, column := range columns {
+		size += word * len(rows)
+		switch storage := vec.StorageOf(column.Type.Kind); {
+		case column.Wide:
+			size += word * len(rows)
+		case storage == vec.InStrs:
+			for _, i := range rows {
+				if size += word; !column.IsNull(i) {
+					size += len(column.Strs[i])
+				}
+			}
+		case storage == vec.InItems:
+			for _, i := range rows {
+				size += 2*word + 10*word*len(column.Items[i])
+			}
+		}
+	}
+	return int64(size)
 }
 
 // firstRows sets at[row] to the first row with the key of each of rows, or to none.

@@ -71,6 +71,10 @@ func firstColumn(e *ir.Expr) (name string) {
 
 // describe spells the key of a row for a message.
 func (k *keyer) describe(keys []*vec.Vector, row int32) string {
+	return describeKey(k.sides, keys, row)
+}
+
+func describeKey(sides []*ir.Expr, keys []*vec.Vector, row int32) string {
 	parts := make([]string, len(keys))
 	for i, key := range keys {
 		value := key.Value(row)
@@ -78,7 +82,7 @@ func (k *keyer) describe(keys []*vec.Vector, row int32) string {
 		if key.Type.Kind == types.String && !value.Null {
 			text = strconv.Quote(text)
 		}
-		parts[i] = firstColumn(k.sides[i]) + " " + text
+		parts[i] = firstColumn(sides[i]) + " " + text
 	}
 	return strings.Join(parts, ", ")
 }

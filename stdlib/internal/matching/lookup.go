@@ -6,15 +6,13 @@ import (
 	"slices"
 	"sync"
 
-	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
-	"pkgflow/compiler/types"
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 )
 
 // Extensions returns the kinds.
-func Extensions() []plugin.Extension { return []plugin.Extension{lookupKind, deltaKind} }
+func Extensions() []plugin.Extension { return []plugin.Extension{lookupKind, joinKind, deltaKind} }
 
 type lookupProperties struct {
 	Reference     spec.Input     `doc:"The rows to look in. With the full cache, they are read whole before anything is written."`
@@ -75,25 +73,15 @@ func orNull(port spec.Port) spec.Port {
 
 type lookup struct {
 	*lookupProperties
-	flow      plugin.Flow
-	condition *condition
-	index     *index
-	// inputs are the input's columns and those of the reference that are read.
-	inputs    [][]types.Column
+	*matcher
 	ambiguity sync.Once
 	// fetcher is nil with the full cache.
 	fetcher *fetcher
 }
 
 func openLookup(flow plugin.Flow, p *lookupProperties) (plugin.Transform, error) {
-	l := &lookup{lookupProperties: p, flow: flow, condition: splitCondition(p.Match.Expr)}
-	read := []*ir.Expr{l.condition.rest}
-	for _, line := range p.Columns {
-		read = append(read, line.Value)
-	}
-	reference := flow.Inputs()[1]
-	l.index = newIndex(l.condition, reference, columnsRead(1, reference, read...))
-	l.inputs = [][]types.Column{flow.Inputs()[0], pick(reference, l.index.kept)}
+	l := &lookup{lookupProperties: p, matcher: newMatcher(flow, p.Match, p.Columns)}
+	l.mostPartners = 2 // the one that wins, and one to warn of
 	var err error
 	if p.Cache != fullCache {
 		l.fetcher, err = newFetcher(l)
@@ -103,21 +91,40 @@ func openLookup(flow plugin.Flow, p *lookupProperties) (plugin.Transform, error)
 
 func (l *lookup) NewWorker(input int, out plugin.Output) (plugin.Worker, error) {
 	if input == int(l.Reference) {
-		return l.index.newIndexer(l.flow, l.condition)
+		return l.newIndexer()
+	}
+	if l.overflow != nil {
+		return l.overflow.newSplitter()
 	}
 	return newFinder(l, out)
 }
 
 func (l *lookup) EndInput(input int) error {
-	switch x := l.index; {
-	case input != int(l.Reference) || x.duplicates == 0 || l.fetcher != nil:
-	case l.condition.hasRange():
-		x.ranges = newRanges(x)
-	case l.condition.rest == nil:
-		l.warnOfDuplicates(func() string { return x.example })
-		l.flow.Note("duplicate keys", int64(x.duplicates))
+	switch {
+	case input == int(l.Reference):
+		l.index.sortRanges(l.condition)
+		l.noteDuplicates(l.index)
+	case l.overflow != nil:
+		return l.overflow.matchAll(l.noteDuplicates)
+	case l.fetcher != nil:
+		l.fetcher.forget()
+	default:
+		l.release()
 	}
 	return nil
+}
+
+// NewReader gives the rows that were put aside.
+func (l *lookup) NewReader(out plugin.Output) (plugin.Reader, error) {
+	f, err := newFinder(l, out)
+	return &lookupReader{finder: f, portion: newPortion(l.inputs)}, err
+}
+
+func (l *lookup) noteDuplicates(x *index) {
+	if x.duplicates > 0 && l.condition.rest == nil {
+		l.warnOfDuplicates(x.example)
+		l.flow.Note("duplicate keys", int64(x.duplicates))
+	}
 }
 
 func (l *lookup) warnOfDuplicates(key func() string) {

@@ -1,6 +1,7 @@
 package matching
 
 import (
+	"errors"
 	"slices"
 
 	"pkgflow/compiler/ir"
@@ -29,15 +30,32 @@ func (d *delta) EndInput(input int) error {
 		return nil
 	}
 	if d.index.duplicates > 0 {
-		return plugin.Errorf(codeDuplicateKey, "the reference has several rows for %s; add a column to the key, or read only its current rows", d.index.example)
+		return plugin.Errorf(codeDuplicateKey, "the reference has several rows for %s; add a column to the key, or read only its current rows", d.index.example())
 	}
 	d.seen = make([]bool, d.index.rows.Len)
 	return nil
 }
 
+func (d *delta) store(w *indexer) error {
+	if err := d.hold(w.size); err != nil {
+		return err
+	}
+	return w.addToIndex()
+}
+
+func (d *delta) hold(bytes int64) error {
+	if bytes == 0 || d.flow.Memory().Take(bytes) {
+		return nil
+	}
+	return errors.New("the reference and the new keys do not fit in memory, and a delta cannot spill; " +
+		"raise --memory, give the reference fewer columns, or use a full join, which can")
+}
+
 func (d *delta) NewWorker(input int, out plugin.Output) (plugin.Worker, error) {
 	if input == int(d.Reference) {
-		return d.index.newIndexer(d.flow, d.condition)
+		w, err := d.index.newIndexer(d.flow, d.condition)
+		w.store = d.store
+		return w, err
 	}
 	inputs := d.flow.Inputs()
 	s := &sorter{delta: d, out: out, pairer: newPairer(inputs[1])}
@@ -77,6 +95,9 @@ func (s *sorter) Process(b *vec.Batch) error {
 		return err
 	}
 	s.find(b, rows)
+	if err := s.hold(indexedSize(s.keyer.keys, s.sorted[newRows])); err != nil {
+		return err
+	}
 	paired := s.pair(b, s.hits, s.index.rows, s.found)
 	same, compared := s.same.Eval(paired, &s.faults)
 	paired.Rows = compared
