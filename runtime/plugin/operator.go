@@ -26,6 +26,8 @@ type Flow interface {
 	// Reads reports whether anything reads an output, and ReadsErrors whether `.errors` is read.
 	Reads(output int) bool
 	ReadsErrors() bool
+	// NeedsRecords reports whether a component below has its `.errors` read, which show raw records.
+	NeedsRecords() bool
 	// BatchRows is the most rows that a batch should have. Tests make it tiny, and a source
 	// then makes its chunks tiny as well.
 	BatchRows() int

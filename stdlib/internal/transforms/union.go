@@ -16,15 +16,16 @@ var unionKind = plugin.NewTransform(spec.Def[struct{}]{
 		Doc: "Gives the rows of each input in turn. Columns are matched by name, and a missing one is null.",
 	},
 	Outputs: func(_ *struct{}, c spec.Checker) []spec.Output {
-		return []spec.Output{{Columns: unionColumns(c)}}
+		return []spec.Output{{Columns: UnionColumns(c, "union")}}
 	},
 }, func(flow plugin.Flow, _ *struct{}) (plugin.Transform, error) {
 	return workers(func(input int, out plugin.Output) (plugin.Worker, error) {
-		return newAligner(flow.Inputs()[input], flow.Outputs()[0], out)
+		return NewAligner(flow.Inputs()[input], flow.Outputs()[0], out)
 	}), nil
 })
 
-func unionColumns(c spec.Checker) []types.Column {
+// UnionColumns returns the columns of all the inputs, matched by name, for a transform of some kind.
+func UnionColumns(c spec.Checker, kind string) []types.Column {
 	var columns []types.Column
 	for _, input := range c.Inputs() {
 		for _, column := range input.Columns {
@@ -34,7 +35,7 @@ func unionColumns(c spec.Checker) []types.Column {
 			} else if common, ok := types.Unify(columns[i].Type, column.Type); ok {
 				columns[i].Type = common
 			} else {
-				c.Errorf("", "convert it in a derive above the union", "column %s is %s in %s, but %s in an earlier input",
+				c.Errorf("", "convert it in a derive above the "+kind, "column %s is %s in %s, but %s in an earlier input",
 					column.Name, column.Type, input.Name, columns[i].Type)
 			}
 		}
@@ -60,7 +61,8 @@ type aligner struct {
 	faults     vec.Faults
 }
 
-func newAligner(input, output []types.Column, out plugin.Output) (*aligner, error) {
+// NewAligner returns a worker that emits its rows with the columns that UnionColumns gave.
+func NewAligner(input, output []types.Column, out plugin.Output) (plugin.Worker, error) {
 	a := &aligner{
 		out: out, columns: output, owned: vec.NewBatch(output).Cols,
 		from: make([]int, len(output)), converters: make([]*convert.Converter, len(output)),
