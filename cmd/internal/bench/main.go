@@ -21,6 +21,8 @@ type workload struct {
 var workloads = []workload{
 	{"copy", besideDuckDB{streams: true}.report},
 	{"enrich", besideDuckDB{streams: true}.report},
+	{"sort", besideDuckDB{ordered: true}.report},
+	{"sort_spill", reportSortSpill},
 	{"aggregate", besideDuckDB{}.report},
 	{"postgres", reportPostgres},
 	{"upsert", reportUpsert},
