@@ -47,6 +47,7 @@ type parser struct {
 	comments   []token // those not yet passed
 	at         int
 	depth      int
+	inSubflow  bool
 	exprConfig *conf.Config
 
 	unclosed, unopened           int // braces found missing
@@ -145,7 +146,10 @@ func (p *parser) body(s *Statement, first *token, opening diag.Span) {
 		return
 	}
 	p.depth++
+	around := p.inSubflow
+	p.inSubflow = s.Keyword == Subflow
 	s.Body = p.statements(first)
+	p.inSubflow = around
 	p.depth--
 
 	closer := p.peek(0)

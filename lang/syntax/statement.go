@@ -53,12 +53,15 @@ var forms = map[Keyword]form{
 	Destination: {head: twoNames, body: maybe, usage: "destination name: kind { ... }"},
 	Schema:      {head: nameOnly, body: always, usage: "schema Name { ... }"},
 	Dataflow:    {head: nameOnly, body: always, usage: "dataflow name { ... }"},
+	Subflow:     {head: nameOnly, body: always, usage: "subflow name { ... }"},
+	Input:       {head: nameOnly, body: maybe, usage: "input name { ... }"},
 	Group:       {head: nameOnly, body: always, usage: "group name { ... }"},
 	Sequence:    {head: nameOnly, body: always, usage: "sequence name { ... }"},
 }
 
 var (
 	propertyForm = form{separator: "=", value: always, usage: "name = expression"}
+	exportForm   = form{nameOnly, "=", never, always, never, "output name = component.output"}
 	unknownForm  = form{separator: "=", body: maybe}
 	keywords     = func() (words []string) {
 		for _, keyword := range slices.Sorted(maps.Keys(forms)) {
@@ -91,6 +94,9 @@ func (p *parser) classify(s *Statement) form {
 		s.Keyword, shape = Property, propertyForm
 		shape.separator = second.text
 		return shape
+	case p.inSubflow && first.text == string(Output):
+		s.Keyword = Output
+		return exportForm
 	case isKeyword:
 		s.Keyword = Keyword(first.text)
 		return shape

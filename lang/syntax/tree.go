@@ -28,7 +28,7 @@ const (
 	Param       Keyword = "param"       // param Name: Type [= Value] [Body]
 	Var         Keyword = "var"         // var Name: Type [= Value]
 	Let         Keyword = "let"         // let Name [: Type] = Value
-	Output      Keyword = "output"      // output Name: Type [= Value]
+	Output      Keyword = "output"      // output Name: Type [= Value]; in a subflow, output Name = Value
 	Func        Keyword = "func"        // func Name(Params): Type = Value
 	Connection  Keyword = "connection"  // connection Name: Kind [Body]
 	Log         Keyword = "log"         // log Name: Kind [Body]
@@ -45,6 +45,8 @@ const (
 	Source      Keyword = "source"      // source Name: Kind [Body]
 	Transform   Keyword = "transform"   // transform Name: Kind [Body]
 	Destination Keyword = "destination" // destination Name: Kind [Body]
+	Subflow     Keyword = "subflow"     // subflow Name Body
+	Input       Keyword = "input"       // input Name [Body]
 	From        Keyword = "from"        // from Refs
 	Set         Keyword = "set"         // set Name = Value
 	Case        Keyword = "case"        // case Name = Value [{ Body }]

@@ -27,6 +27,7 @@ const (
 	maxImportDepth     = 32
 	maxSteps           = 20_000 // of one container
 	maxColumns         = 10_000 // of one schema or component
+	maxExpanded        = 20_000 // components that all uses of subflows stand for
 	maxExpressionSize  = 100_000
 	maxExpressionDepth = 2_000
 	maxPackageSize     = 5_000_000 // all expressions together
@@ -58,6 +59,7 @@ type checker struct {
 	root    *step
 	funcs   map[string]*symbol
 	calls   []call
+	reuse
 
 	fileNames map[*diag.Source]string // as ir.Pos has them
 	imported  map[string]progress
@@ -99,6 +101,9 @@ func File(catalog *spec.Catalog, files Files, path string) (*ir.Package, []diag.
 	for checked := 0; checked < len(p.queue); { // a check adds the packages that it calls
 		next := p.queue[checked]
 		next.checkStep(next.root)
+		for _, def := range next.subflows {
+			next.checkAlone(def)
+		}
 		next.checkTransactions(next.root, nil)
 		checked++
 	}
@@ -153,6 +158,9 @@ func (c *checker) pos(span diag.Span) ir.Pos {
 func (c *checker) report(d diag.Diagnostic) {
 	if d.Severity == diag.Error {
 		c.faults++
+	}
+	if d = c.atUse(d); c.awaitsUse(d) {
+		return
 	}
 	if key := (report{d.Span, d.Message}); !c.reported[key] {
 		c.reported[key] = true

@@ -26,19 +26,32 @@ type component struct {
 	readFrom  map[string]bool
 	random    diag.Span  // a random value, here or upstream
 	unordered *component // a source that may give these rows in another order next time
+
+	// ends is set for what only stands for other components: a use of a subflow, or an input in one.
+	ends map[string]end
+	// inner is the flow that a use of a subflow stands for.
+	inner *flow
+	// onMainPath says that the rows descend from the first input of the subflow around it.
+	onMainPath bool
 }
 
 // flow checks the components of one dataflow.
 type flow struct {
 	c    *checker
 	step *step
+	// A subflow's components have a flow of their own, and its name before theirs.
+	env     func() env
+	prefix  string
+	names   map[string]*component
+	members []*component
+	uses    []expansion
 	// tangled says that a path is in doubt, so an output may only seem unread.
 	tangled bool
 }
 
 func (c *checker) checkDataflow(s *step, lines []*syntax.Statement) {
-	f := &flow{c: c, step: s}
 	s.components = map[string]*component{}
+	f := &flow{c: c, step: s, names: s.components, env: func() env { return c.around(s) }}
 	var above *component
 	for _, line := range lines {
 		switch line.Keyword {
@@ -51,25 +64,38 @@ func (c *checker) checkDataflow(s *step, lines []*syntax.Statement) {
 	if len(lines) == 0 && !s.stmt.Broken {
 		c.errorf(missingProperty, s.stmt.Name.Span, "add a source and a destination", "the dataflow %q has no components", s.Name)
 	}
-	for _, comp := range s.flow {
+	for _, comp := range f.members {
 		f.check(comp)
 	}
-	if !f.tangled {
-		for _, comp := range s.flow {
-			f.checkReaders(comp)
-			f.checkDemands(comp)
+	s.flow = slices.DeleteFunc(s.flow, func(comp *component) bool { return comp.ends != nil })
+	f.checkPaths()
+}
+
+// checkPaths checks what depends on all the readers of a component.
+func (f *flow) checkPaths() {
+	if f.tangled {
+		return
+	}
+	defer f.c.within(f.uses)()
+	for _, comp := range f.members {
+		f.checkReaders(comp)
+		f.checkDemands(comp)
+		if comp.inner != nil {
+			comp.inner.checkPaths()
 		}
 	}
 }
 
 func (f *flow) declare(line *syntax.Statement, above *component) *component {
 	comp := &component{Component: &ir.Component{Class: ir.Class(line.Keyword)}, stmt: line, above: above, readFrom: map[string]bool{}}
-	comp.Name = line.Name.Text
-	f.step.flow = append(f.step.flow, comp)
-	switch first := f.step.components[comp.Name]; {
+	comp.Name = f.prefix + line.Name.Text
+	if line.Keyword != syntax.Input {
+		f.step.flow, f.members = append(f.step.flow, comp), append(f.members, comp)
+	}
+	switch first := f.names[line.Name.Text]; {
 	case first == nil:
-		f.step.components[comp.Name] = comp
-	case line.Keyword != syntax.Unknown && first.stmt.Keyword != syntax.Unknown && comp.Name != "":
+		f.names[line.Name.Text] = comp
+	case line.Keyword != syntax.Unknown && first.stmt.Keyword != syntax.Unknown && line.Name.Text != "":
 		f.tangled = true
 		f.c.duplicate(line.Name, first.stmt.Name.Span, "the component", "rename one of them")
 	}
@@ -88,13 +114,24 @@ func (f *flow) check(comp *component) {
 	comp.state = underWay
 	defer func() { comp.state = done }()
 	c := f.c
-	b := c.newBody(c.around(f.step), comp.stmt, c.kindOf(comp.stmt))
+	if def := c.subflowOf(comp.stmt); def != nil {
+		f.expand(comp, def)
+		return
+	}
+	b := c.newBody(f.env(), comp.stmt, c.kindOf(comp.stmt))
+	b.instance.Name = comp.Name
 	comp.body = b
 	if b.kind == nil {
 		f.tangled = true
 		return
 	}
 	f.connect(comp)
+	f.finish(comp)
+}
+
+// finish checks the body of a component whose inputs are found, and adds it to the dataflow.
+func (f *flow) finish(comp *component) {
+	b := comp.body
 	comp.outputs, comp.known = b.check(f.commonProperties(comp))
 	comp.Instance = *b.instance
 	if comp.known && comp.Dynamic {
@@ -183,7 +220,7 @@ func (f *flow) connect(comp *component) {
 		if len(parts) == 1 {
 			ref.Member = parts[0].Ident
 		}
-		if above := comp.above; above != nil && above.Name == name.Text && len(parts) == 0 && !comp.hasFromLine() {
+		if above := comp.above; above != nil && above.stmt.Name.Text == name.Text && len(parts) == 0 && !comp.hasFromLine() {
 			f.c.errorf(badInputs, x.Span(), "name the input with a from line; without one, a component reads the one above it",
 				"%q would be both the input and the %s of %q", above.Name, p.Name, comp.Name)
 			f.doubt(comp, true)
@@ -242,9 +279,9 @@ func (f *flow) connectFrom(comp *component) {
 }
 
 func (f *flow) readRef(comp *component, ref syntax.Ref, reference bool) {
-	source := f.step.components[ref.Name.Text]
+	source := f.names[ref.Name.Text]
 	if source == nil {
-		others := slices.DeleteFunc(slices.Sorted(maps.Keys(f.step.components)), func(name string) bool { return name == comp.Name })
+		others := slices.DeleteFunc(slices.Sorted(maps.Keys(f.names)), func(name string) bool { return name == comp.stmt.Name.Text })
 		f.c.errorf(unknownName, ref.Name.Span, f.c.choose(ref.Name.Text, others), "no component of this dataflow is called %q", ref.Name.Text)
 		f.doubt(comp, true)
 		return
@@ -259,9 +296,13 @@ func (f *flow) read(comp, source *component, input ir.Input, at diag.Span) {
 		return
 	}
 	f.check(source)
-	source.readFrom[input.Output] = true
-	comp.reads, comp.Inputs = append(comp.reads, source), append(comp.Inputs, input)
-	port, b := spec.Port{Name: source.Name}, comp.body
+	if len(comp.reads) == 0 {
+		comp.onMainPath = source.onMainPath
+	}
+	from := source.reach(input.Output)
+	comp.reads = append(comp.reads, from.component)
+	comp.Inputs = append(comp.Inputs, ir.Input{Component: from.Name, Output: from.output, Reference: input.Reference})
+	port, b := spec.Port{Name: source.stmt.Name.Text}, comp.body
 	switch output := source.port(input.Output); {
 	case !source.known:
 		b.blind = true

@@ -36,6 +36,9 @@ type step struct {
 	mayBeSkipped bool
 	disordered   bool // a constraint of a child is wrong
 
+	// subflow is set for the scope of a subflow's parameters.
+	subflow *subflow
+
 	work       progress // of a task's or a dataflow's body
 	components map[string]*component
 	flow       []*component
@@ -100,6 +103,11 @@ func (c *checker) declareInContainer(s *step, line *syntax.Statement) {
 		fallthrough
 	case syntax.Var, syntax.Let, syntax.Connection, syntax.Schema:
 		c.declareName(s, &symbol{sort: sort(line.Keyword), name: line.Name, stmt: line})
+	case syntax.Subflow:
+		if s.Form != ir.Root {
+			c.misplacedStatement(line, "a "+describeForm(s.Form))
+		}
+		c.declareSubflow(line)
 	case syntax.Unknown:
 		s.disordered = true
 		c.declareUnknown(s, line.Name)
@@ -192,8 +200,10 @@ func (c *checker) misplacedStatement(line *syntax.Statement, place string) {
 	}
 	remedy := "move it into a container: the package, a group, a sequence, a loop or a handler"
 	switch line.Keyword {
-	case syntax.Package, syntax.Import, syntax.Param, syntax.Output, syntax.Func, syntax.Log:
+	case syntax.Package, syntax.Import, syntax.Param, syntax.Output, syntax.Func, syntax.Log, syntax.Subflow:
 		remedy = "move it to the top level of the file"
+	case syntax.Input:
+		remedy = "move it into a subflow"
 	case syntax.Source, syntax.Transform, syntax.Destination:
 		remedy = "move it into a dataflow"
 	case syntax.After:

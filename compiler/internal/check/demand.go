@@ -20,6 +20,9 @@ func (b *body) OnDemand(input spec.Input, property string) {
 
 // checkDemands checks that searching an input gives the rows that reading it whole would.
 func (f *flow) checkDemands(comp *component) {
+	if f.c.alone != nil {
+		return // only a use says what the inputs are
+	}
 	for _, d := range comp.body.demands {
 		source, b := comp.reads[d.input], comp.body
 		if len(source.outputs) != 1 || source.outputs[0].Search == nil || comp.Inputs[d.input].Output != "" {

@@ -55,13 +55,13 @@ func (c *checker) declareLibrary(file *syntax.File, depth int) {
 		switch s.Keyword {
 		case syntax.Import:
 			c.importLibrary(s, depth+1)
-		case syntax.Schema, syntax.Connection, syntax.Param, syntax.Func, syntax.Let, syntax.Log, syntax.Unknown:
+		case syntax.Schema, syntax.Connection, syntax.Param, syntax.Func, syntax.Let, syntax.Log, syntax.Subflow, syntax.Unknown:
 			c.declareStatement(c.root, s)
 		default:
 			c.declareUnknown(c.root, s.Name)
 			if !refused {
 				c.errorf(misplaced, s.KeywordSpan, "to make this file a package, start it with `package NAME`",
-					"a file with no package line is a library, which holds only schemas, connections, parameters, lets, funcs and log targets")
+					"a file with no package line is a library, which holds only schemas, connections, parameters, lets, funcs, subflows and log targets")
 			}
 			refused = true
 		}

@@ -75,6 +75,9 @@ func (b *body) resolveIn(e env, property string, offset int, name string) (types
 		x = &syntax.Member{Node: syntax.Node{At: at}, X: x, Name: syntax.Ident{Text: part, Span: at}}
 	}
 	v := b.c.expression(e, x)
+	if !v.invalid() && !b.c.foundByName(e, v, name) {
+		return types.Type{}, false
+	}
 	return v.Type, !v.invalid()
 }
 

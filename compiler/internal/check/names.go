@@ -180,6 +180,9 @@ func (c *checker) bare(e env, name syntax.Ident) value {
 	sym := e.scope.lookup(name.Text)
 	isVariable := sym != nil && sym.sort.isVariable()
 	column, isColumn := e.row.find(0, name.Text)
+	if isVariable && e.scope.subflow != nil && e.scope.subflow.proven {
+		isColumn = false // it only passes through, or the subflow alone would be ambiguous
+	}
 	switch {
 	case isColumn && isVariable:
 		c.report(diag.Errorf(ambiguousName, name.Span, "%q is both a column and a variable", name.Text).
@@ -269,7 +272,7 @@ func (c *checker) rowCount(e env, s *step, parts []part) (value, []part) {
 		if !comp.known {
 			return c.muted(output.whole), nil
 		}
-		if output.Text == "" || comp.port(output.Text) == nil {
+		if output.Text == "" || comp.port(output.Text) == nil && (comp.ends == nil || output.Text != ir.Errors) {
 			return c.fail(unknownMember, output.Span, c.choose(output.Text, append(comp.outputNames(""), "rows")), "%q offers no %q", comp.Name, output.Text), nil
 		}
 		names = append(names, output.Text)
@@ -278,6 +281,9 @@ func (c *checker) rowCount(e env, s *step, parts []part) (value, []part) {
 	name := strings.Join(append(names, "rows"), ".")
 	if len(parts) <= n || parts[n].Text != "rows" {
 		return c.fail(unknownMember, parts[min(n, len(parts)-1)].whole, "write "+s.Name+"."+name, "all that a component offers is its count of rows"), nil
+	}
+	if comp.ends != nil {
+		return c.subflowCount(e, s, comp, strings.Join(names[1:], ""), parts[n].whole), parts[n+1:]
 	}
 	return c.leaf(e, parts[n].whole, ir.Expr{Op: ir.Outcome, Ref: ir.Ref{Scope: s.Path}, Name: name, Type: types.Of(types.Int)}), parts[n+1:]
 }

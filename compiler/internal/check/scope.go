@@ -138,6 +138,11 @@ func (c *checker) kindOf(s *syntax.Statement) *spec.Kind {
 			elsewhere = kind.Class
 		}
 	}
+	for _, def := range c.subflows {
+		if class == ir.ClassTransform {
+			names = append(names, def.Name.Text)
+		}
+	}
 	slices.Sort(names)
 	remedy := c.choose(s.Kind.Text, names)
 	if elsewhere != "" {
