@@ -19,7 +19,7 @@
 // its value); secret (it may hold one); writes (a Connection that is written to); ordered
 // (Keys that take desc()); chained (Computed lines see those above); aggregates (Computed
 // lines may call aggregate functions); written (Keys name what a destination writes, which
-// its Check sees to).
+// its Check sees to); rows (an Expr that lists rows, which the compiler fits to the Declared columns).
 package spec
 
 import (

@@ -49,7 +49,7 @@ type Property struct {
 	Literal, Secret  bool
 	Writes, Ordered  bool
 	Chained, Written bool
-	Aggregates       bool
+	Aggregates, Rows bool
 	ColumnProperties []Property // of a FormDeclared
 	CaseProperties   []Property // of a FormCases
 
@@ -141,7 +141,7 @@ func describeField(field reflect.StructField) ([]Property, error) {
 		Name: tag.Get("name"), Doc: tag.Get("doc"), Default: tag.Get("default"), Min: tag.Get("min"),
 		Choices: splitTag(tag.Get("choices")), On: splitTag(tag.Get("on")), Accepts: tag.Get("accepts"),
 		Literal: is("literal"), Secret: is("secret"), Writes: is("writes"), Ordered: is("ordered"),
-		Chained: is("chained"), Written: is("written"), Aggregates: is("aggregates"),
+		Chained: is("chained"), Written: is("written"), Aggregates: is("aggregates"), Rows: is("rows"),
 	}
 	if p.Name == "" {
 		p.Name = snakeCase(field.Name)

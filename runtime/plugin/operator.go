@@ -48,6 +48,8 @@ type Flow interface {
 	// Pin returns the value that it is given and stores it, unless an earlier attempt may have
 	// committed rows: then it returns that attempt's. So a source can read the same rows in a replay.
 	Pin(value []byte) []byte
+	// ChangeFiles starts a plan for many files, as a task's does.
+	ChangeFiles(folder spec.Path) (*FileChanges, error)
 	// Target joins the transaction in which the dataflow writes to a connection.
 	Target(spec.Connection, Participant) (Target, error)
 }

@@ -24,6 +24,7 @@ func (b *body) checkLines(grouped map[syntax.Keyword][]*syntax.Statement, sound 
 		switch p := &b.kind.Properties[i]; p.Form {
 		case spec.FormDeclared:
 			b.declaredColumns(p, lines(syntax.Column))
+			b.rowsProperty()
 		case spec.FormComputed:
 			inputs := b.inputs
 			if sound {

@@ -16,6 +16,9 @@ func (b *body) property(p *spec.Property, line *syntax.Statement) {
 		c.faults++
 		return
 	}
+	if p.Rows {
+		return // see rowsProperty
+	}
 	before := c.faults
 	given := ir.Property{Name: p.Name, Pos: c.pos(line.Span)}
 	switch p.Form {

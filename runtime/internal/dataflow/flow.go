@@ -22,6 +22,7 @@ type Scope interface {
 	plugin.Context
 	Compile(e *ir.Expr, layout plugin.Layout) (plugin.Expression, error)
 	Pin(value []byte) []byte
+	ChangeFiles(folder spec.Path) (*plugin.FileChanges, error)
 	Target(spec.Connection, plugin.Participant) (plugin.Target, error)
 }
 

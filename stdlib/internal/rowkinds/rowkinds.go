@@ -4,4 +4,9 @@ package rowkinds
 import "pkgflow/runtime/plugin"
 
 // Extensions returns the kinds.
-func Extensions() []plugin.Extension { return nil }
+func Extensions() []plugin.Extension {
+	return []plugin.Extension{
+		rowsKind, rangeKind, recordsetKind, unpivotKind, expandKind, sampleKind, numberKind,
+		runningKind, previousFunction, latestFunction, assertKind, importKind, exportKind,
+	}
+}
