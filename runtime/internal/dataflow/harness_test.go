@@ -15,7 +15,9 @@ import (
 	"pkgflow/stdlib"
 )
 
-var registry = sync.OnceValues(func() (*plugin.Registry, error) { return plugin.NewRegistry(stdlib.Extensions()...) })
+var registry = sync.OnceValues(func() (*plugin.Registry, error) {
+	return plugin.NewRegistry(append(stdlib.Extensions(), censusKind)...)
+})
 
 // folder holds one dataflow and its files.
 type folder struct {

@@ -46,6 +46,7 @@ type Probe struct {
 	Numbers []int32
 	hashes  []uint64
 	doubted []int32
+	added   []int32 // the rows whose keys an Add has numbered, and not yet copied
 }
 
 const tagMask = ^uint64(math.MaxUint32)
@@ -69,46 +70,52 @@ func (t *Table) Find(p *Probe, columns []*vec.Vector, rows []int32) {
 		p.doubted = appendUnequal(p.doubted, column, rows, t.Keys[c], numbers)
 	}
 	for _, k := range p.doubted {
-		numbers[k], _ = t.search(p.hashes[k], columns, rows[k])
+		numbers[k], _ = t.search(p.hashes[k], columns, rows[k], nil)
 	}
 }
 
 // Add is Find that adds the keys which are absent.
 func (t *Table) Add(p *Probe, columns []*vec.Vector, rows []int32) {
 	t.Find(p, columns, rows)
+	p.added = p.added[:0]
 	for k, number := range p.Numbers {
 		if number != Absent {
 			continue
 		}
-		number, free := t.search(p.hashes[k], columns, rows[k])
+		number, free := t.search(p.hashes[k], columns, rows[k], p.added)
 		if number == Absent {
 			number = int32(t.count)
 			t.count++
 			t.slots[free] = p.hashes[k]&tagMask | uint64(t.count)
-			for c, column := range columns {
-				t.Keys[c].Append(column, rows[k:k+1])
-			}
+			p.added = append(p.added, rows[k])
 			if 2*t.count > len(t.slots) {
 				t.grow()
 			}
 		}
 		p.Numbers[k] = number
 	}
+	for c := 0; len(p.added) > 0 && c < len(columns); c++ {
+		t.Keys[c].Append(columns[c], p.added)
+	}
 }
 
-func (t *Table) search(h uint64, columns []*vec.Vector, row int32) (number int32, free uint64) {
+func (t *Table) search(h uint64, columns []*vec.Vector, row int32, added []int32) (number int32, free uint64) {
 	for at := h >> t.shift; ; at = (at + 1) & uint64(len(t.slots)-1) {
 		slot := t.slots[at]
 		number := int32(uint32(slot)) - 1
-		if slot == 0 || (slot^h)&tagMask == 0 && t.holds(number, columns, row) {
+		if slot == 0 || (slot^h)&tagMask == 0 && t.holds(number, columns, row, added) {
 			return number, at
 		}
 	}
 }
 
-func (t *Table) holds(number int32, columns []*vec.Vector, row int32) bool {
+func (t *Table) holds(number int32, columns []*vec.Vector, row int32, added []int32) bool {
+	keys := t.Keys
+	if copied := int32(t.count - len(added)); number >= copied {
+		keys, number = columns, added[number-copied]
+	}
 	for c, column := range columns {
-		if !Equal(column, row, t.Keys[c], number) {
+		if !Equal(column, row, keys[c], number) {
 			return false
 		}
 	}

@@ -23,6 +23,8 @@ type index struct {
 	// kept are the places of the only columns that are stored in rows.
 	kept []int
 	rows *vec.Batch
+	// adopted has the rows, as the workers copied them, until assemble.
+	adopted []*vec.Batch
 	// first and last are by key, and next by row: they chain the rows of a key in order.
 	first, last, next []int32
 	// spans is by row, and ranges is built from it; both only if the condition has a range.
@@ -132,7 +134,35 @@ func (w *indexer) addToIndex() error {
 
 // add copies rows, whose keys are in the same cells of keyed.
 func (x *index) add(keyed []*vec.Vector, rows *vec.Batch) {
-	x.table.Add(&x.probe, keyed, rows.Rows)
+	x.chain(keyed, rows.Rows)
+	for c, column := range x.rows.Cols {
+		column.Append(rows.Cols[c], rows.Rows)
+	}
+}
+
+// handOver is addToIndex without the copy, for an index that is assembled before it is read.
+// So the rows are copied on every core, and no column is moved as it grows.
+func (w *indexer) handOver() {
+	x := w.index
+	x.chain(w.keys.Cols, w.rows.Rows)
+	x.spans, x.adopted = append(x.spans, w.spans...), append(x.adopted, w.rows)
+	w.rows = vec.NewBatch(pick(w.flow.Inputs()[1], x.kept))
+}
+
+func (x *index) assemble() {
+	for c, column := range x.rows.Cols {
+		column.Reset(x.rows.Len)
+		cells := vec.AllRows(x.rows.Len)
+		for _, b := range x.adopted {
+			column.Gather(cells[:b.Len], b.Cols[c], b.Rows)
+			cells, b.Cols[c] = cells[b.Len:], nil
+		}
+	}
+	x.adopted = nil
+}
+
+func (x *index) chain(keyed []*vec.Vector, rows []int32) {
+	x.table.Add(&x.probe, keyed, rows)
 	for _, key := range x.probe.Numbers {
 		row := int32(len(x.next))
 		x.next = append(x.next, none)
@@ -145,10 +175,7 @@ func (x *index) add(keyed []*vec.Vector, rows *vec.Batch) {
 			x.repeated = key
 		}
 	}
-	for c, column := range x.rows.Cols {
-		column.Append(rows.Cols[c], rows.Rows)
-	}
-	x.rows.Len += rows.Len
+	x.rows.Len += len(rows)
 }
 
 // example spells the first key that has several rows.

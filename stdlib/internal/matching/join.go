@@ -72,7 +72,7 @@ func (j *join) NewWorker(input int, out plugin.Output) (plugin.Worker, error) {
 func (j *join) EndInput(input int) error {
 	switch {
 	case input == 1:
-		j.index.sortRanges(j.condition)
+		j.endSecond()
 		if j.keepsLeftovers {
 			j.met = make([]atomic.Bool, j.index.rows.Len)
 		}

@@ -102,7 +102,7 @@ func (l *lookup) NewWorker(input int, out plugin.Output) (plugin.Worker, error) 
 func (l *lookup) EndInput(input int) error {
 	switch {
 	case input == int(l.Reference):
-		l.index.sortRanges(l.condition)
+		l.endSecond()
 		l.noteDuplicates(l.index)
 	case l.overflow != nil:
 		return l.overflow.matchAll(l.noteDuplicates)

@@ -46,8 +46,10 @@ func (m *matcher) store(w *indexer) error {
 	if m.overflow == nil {
 		if m.index.hasRoom(w.rows.Len) && m.flow.Memory().Take(w.size) {
 			m.held += w.size
-			return w.addToIndex()
+			w.handOver()
+			return nil
 		}
+		m.index.assemble()
 		m.overflow = newOverflow(m)
 		if err := m.overflow.takeOver(m.index); err != nil {
 			return err
@@ -55,6 +57,11 @@ func (m *matcher) store(w *indexer) error {
 		m.release()
 	}
 	return m.overflow.addSecond(w.keys.Cols, w.rows.Cols, w.rows.Len)
+}
+
+func (m *matcher) endSecond() {
+	m.index.assemble()
+	m.index.sortRanges(m.condition)
 }
 
 // release empties the index, and gives its memory back.
