@@ -11,7 +11,7 @@ import (
 // gatherErrors makes the one `.errors` of a subflow's use from those that it does not read itself.
 func (f *flow) gatherErrors(use *component) {
 	defer f.c.within(f.uses)()
-	wanted := errorPort(use.body.inputs).Columns
+	wanted := errorPort(use.body.inputs, nil).Columns
 	var bad []end
 	for _, comp := range f.members {
 		if !comp.readFrom[ir.Errors] {
