@@ -12,6 +12,7 @@ import (
 
 	"pkgflow/cmd/internal/check"
 	"pkgflow/compiler"
+	"pkgflow/packages/custom"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib"
 )
@@ -76,7 +77,11 @@ func TestDocs(t *testing.T) {
 }
 
 func TestExamplesCompile(t *testing.T) {
-	for _, d := range check.Paths(compiler.New(newRegistry(t).Catalog(), nil), []string{"../packages", "../testdata/bench"}) {
+	registry, err := plugin.NewRegistry(custom.Extensions()...) // one example has kinds of its own
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range check.Paths(compiler.New(registry.Catalog(), nil), []string{"../packages", "../testdata/bench"}) {
 		t.Error(d.Text())
 	}
 }
