@@ -12,11 +12,11 @@ type cutter struct {
 	runs []*run
 }
 
-// cut appends the parts of the next piece, of which there are none after the last.
-func (c *cutter) cut(parts [][]byte) ([][]byte, error) {
-	for size := 0; size < c.pieceBytes/2; {
+// cut copies the next piece over the last, so that blocks can be used again at once. At the end it is empty.
+func (c *cutter) cut(piece []byte) ([]byte, error) {
+	for piece = piece[:0]; len(piece) < c.pieceBytes/2; {
 		if err := c.advance(); err != nil || len(c.runs) == 0 {
-			return parts, err
+			return piece, err
 		}
 		bound, owner := c.bound()
 		for i, r := range c.runs {
@@ -31,16 +31,16 @@ func (c *cutter) cut(parts [][]byte) ([][]byte, error) {
 			}
 			end := r.next + sort.Search(c.window(r), past)
 			part := r.current[r.current.offset(r.next):r.current.offset(end)]
-			parts, size, r.next = append(parts, part), size+len(part), end
+			piece, r.next = append(piece, part...), end
 		}
 	}
-	return parts, nil
+	return piece, nil
 }
 
 func (c *cutter) advance() error {
 	left := c.runs[:0]
 	for _, r := range c.runs {
-		more, err := r.advance(c.memory)
+		more, err := r.advance(c.store)
 		if err != nil {
 			return err
 		}

@@ -95,7 +95,7 @@ func (w *mergeWorker) Flush() error {
 		last = r
 	}
 	m.last = append(m.last[:0], last...)
-	return m.current.write(makeBlocks(w.rows, m.blockBytes))
+	return m.current.write(&m.blockPool, m.makeBlocks(w.rows))
 }
 
 // place names a row by its origin or, without one, by its number in the input.

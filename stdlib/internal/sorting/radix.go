@@ -24,13 +24,10 @@ type sorter struct {
 	entries, spare []entry
 }
 
-// sort returns the rows of the parts in order; with distinct, only the first of each key.
+// sort returns the rows of data in order; with distinct, only the first of each key.
 // The result lasts until the next call.
-func (s *sorter) sort(distinct bool, parts ...[]byte) []row {
-	s.rows = s.rows[:0]
-	for _, part := range parts {
-		s.rows = appendRows(s.rows, part)
-	}
+func (s *sorter) sort(distinct bool, data []byte) []row {
+	s.rows = appendRows(s.rows[:0], data)
 	n := len(s.rows)
 	s.entries, s.spare = slices.Grow(s.entries[:0], n)[:n], slices.Grow(s.spare[:0], n)[:n]
 	for i := range s.entries {
@@ -38,12 +35,10 @@ func (s *sorter) sort(distinct bool, parts ...[]byte) []row {
 	}
 	s.load(s.entries, 0)
 	s.order(s.entries, 0)
-	clear(s.result) // or its tail would keep old blocks alive
-	s.result = s.result[:0]
+	s.result = slices.Grow(s.result[:0], n)
 	for _, e := range s.entries {
 		s.result = append(s.result, s.rows[e.row])
 	}
-	clear(s.rows)
 	if distinct {
 		s.result = slices.CompactFunc(s.result, func(a, b row) bool { return bytes.Equal(a.key(), b.key()) })
 	}

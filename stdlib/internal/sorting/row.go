@@ -68,9 +68,17 @@ func appendRows(rows []row, data []byte) []row {
 	for len(data) > 0 {
 		var r row
 		r, data = field(data)
-		rows = append(rows, r)
+		rows = append(doubled(rows, 1), r)
 	}
 	return rows
+}
+
+// doubled makes room for more items, and leaves less garbage than append's small steps.
+func doubled[T any](items []T, more int) []T {
+	if len(items)+more <= cap(items) {
+		return items
+	}
+	return slices.Grow(items, len(items)+more)
 }
 
 type keyColumn struct {

@@ -3,6 +3,7 @@ package sorting
 import (
 	"encoding/binary"
 	"math/bits"
+	"sync"
 
 	"pkgflow/runtime/spill"
 )
@@ -31,18 +32,40 @@ func (b block) key(i int) []byte {
 
 func packedSize(r row) int { return (bits.Len(uint(len(r)))+6)/7 + len(r) }
 
-// makeBlocks copies rows to blocks of at most size bytes, or of one row.
-func makeBlocks(rows []row, size int) (blocks []block) {
+// blockPool uses blocks again: as garbage they would let the heap grow far past the budget.
+type blockPool struct {
+	blockBytes int
+	free       sync.Pool // of *block
+}
+
+func (p *blockPool) newBlock(size int) block {
+	if size > p.blockBytes {
+		return make(block, size)
+	}
+	if b, ok := p.free.Get().(*block); ok {
+		return (*b)[:size]
+	}
+	return make(block, size, p.blockBytes)
+}
+
+func (p *blockPool) recycle(b block) {
+	if cap(b) == p.blockBytes {
+		p.free.Put(&b)
+	}
+}
+
+// makeBlocks copies rows to blocks of at most blockBytes, or of one row.
+func (p *blockPool) makeBlocks(rows []row) (blocks []block) {
 	for len(rows) > 0 {
 		n, total := 0, offsetBytes
 		for ; n < len(rows); n++ {
 			more := packedSize(rows[n]) + offsetBytes
-			if n > 0 && total+more > size {
+			if n > 0 && total+more > p.blockBytes {
 				break
 			}
 			total += more
 		}
-		b := make(block, total)
+		b := p.newBlock(total)
 		at, table := 0, b[total-offsetBytes*(n+1):]
 		for i, r := range rows[:n] {
 			binary.LittleEndian.PutUint32(table[offsetBytes*i:], uint32(at))
@@ -67,31 +90,32 @@ type run struct {
 	next    int // the first row of current that is unread
 }
 
-func (r *run) write(blocks []block) error {
+func (r *run) write(pool *blockPool, blocks []block) error {
 	for _, b := range blocks {
 		if err := r.spool.Write(b); err != nil {
 			return err
 		}
+		pool.recycle(b)
 	}
 	return nil
 }
 
 // advance makes current a block with unread rows. At the end it frees the run, and reports false.
-func (r *run) advance(memory *spill.Account) (more bool, err error) {
+func (r *run) advance(s *store) (more bool, err error) {
 	if r.current != nil && r.next < r.current.count() {
 		return true, nil
 	}
+	s.recycle(r.current)
 	r.current, r.next = nil, 0
 	switch {
 	case r.spool != nil:
-		// Pieces still point into the last block, so its memory cannot be used again.
-		if r.current, err = r.spool.Read(nil); r.current == nil {
+		if r.current, err = r.spool.Read(s.newBlock(0)); r.current == nil {
 			r.spool.Close()
 		}
 	case len(r.blocks) > 0:
 		r.current, r.blocks[0], r.blocks = r.blocks[0], nil, r.blocks[1:]
 	default:
-		memory.Give(r.held)
+		s.memory.Give(r.held)
 	}
 	return r.current != nil, err
 }

@@ -48,14 +48,14 @@ type load struct {
 func (t *sortTransform) settle(l *load, s *sorter) {
 	l.once.Do(func() {
 		buffer := l.unsorted[:0]
-		l.blocks, l.unsorted = makeBlocks(s.sort(t.distinct, l.unsorted), t.blockBytes), nil
+		l.blocks, l.unsorted = t.makeBlocks(s.sort(t.distinct, l.unsorted)), nil
 		t.buffers.Put(&buffer)
 	})
 }
 
 // seal makes a load of what is gathered, and reports whether the budget had room for it.
 func (t *sortTransform) seal() (l *load, fits bool) {
-	l = &load{unsorted: t.gathered, run: run{held: int64(len(t.gathered) + offsetBytes*t.count)}}
+	l = &load{unsorted: t.gathered, run: run{held: int64(len(t.gathered) + offsetBytes*t.count + t.blockBytes/2)}}
 	if fits = t.memory.Take(l.held); !fits {
 		t.memory.Force(l.held)
 	}
@@ -107,7 +107,7 @@ func (w *sortWorker) Process(b *vec.Batch) error {
 
 func (w *sortWorker) Flush() error {
 	t := w.shared
-	t.gathered, t.count = append(t.gathered, w.packed...), t.count+w.count
+	t.gathered, t.count = append(doubled(t.gathered, len(w.packed)), w.packed...), t.count+w.count
 	w.packed, w.count = w.packed[:0], 0
 	if len(t.gathered) < t.runBytes {
 		return nil

@@ -14,17 +14,26 @@ import (
 // store holds a component's runs, and is the plugin.Source of their rows.
 type store struct {
 	*layout
+	blockPool
 	flow     plugin.Flow
 	memory   *spill.Account
 	distinct bool
 
-	runBytes, blockBytes, pieceBytes int
+	runBytes, pieceBytes int
 	// fanIn is the most spooled runs that are read at once.
 	fanIn   int
 	workers atomic.Int32
+	lanes   []lane
 
 	spooled []*run // in the order of the input
 	output  cutter
+}
+
+// lane is one goroutine's part in combining runs.
+type lane struct {
+	sorter
+	piece  []byte
+	blocks []block
 }
 
 func newStore(flow plugin.Flow, by spec.Keys, distinct bool) *store {
@@ -41,23 +50,21 @@ func newStore(flow plugin.Flow, by spec.Keys, distinct bool) *store {
 func (s *store) combine(runs []*run) (*run, error) {
 	merged := &run{spool: s.memory.NewFile(), level: runs[0].level + 1}
 	c := cutter{s, slices.Clone(runs)}
-	lanes := make([]struct {
-		sorter
-		parts  [][]byte
-		blocks []block
-	}, max(s.workers.Load(), 1))
+	for len(s.lanes) < max(int(s.workers.Load()), 1) {
+		s.lanes = append(s.lanes, lane{})
+	}
+	lanes := s.lanes
 	for len(c.runs) > 0 {
 		err := s.flow.Err()
 		var sorting sync.WaitGroup
 		for i := 0; i < len(lanes) && err == nil; i++ {
 			lane := &lanes[i]
-			clear(lane.parts)
-			lane.parts, err = c.cut(lane.parts[:0])
-			sorting.Go(func() { lane.blocks = makeBlocks(lane.sort(s.distinct, lane.parts...), s.blockBytes) })
+			lane.piece, err = c.cut(lane.piece)
+			sorting.Go(func() { lane.blocks = s.makeBlocks(lane.sort(s.distinct, lane.piece)) })
 		}
 		sorting.Wait()
 		for i := 0; i < len(lanes) && err == nil; i++ {
-			err = merged.write(lanes[i].blocks)
+			err = merged.write(&s.blockPool, lanes[i].blocks)
 		}
 		if err != nil {
 			return nil, err
@@ -104,20 +111,19 @@ func (s *store) NewReader(out plugin.Output) (plugin.Reader, error) {
 type reader struct {
 	store    *store
 	out      plugin.Output
-	parts    [][]byte
+	piece    []byte
 	sorter   sorter
 	unpacker unpacker
 }
 
 func (r *reader) Claim() (more bool, err error) {
-	clear(r.parts)
-	r.parts, err = r.store.output.cut(r.parts[:0])
-	return err == nil && len(r.parts) > 0, err
+	r.piece, err = r.store.output.cut(r.piece)
+	return err == nil && len(r.piece) > 0, err
 }
 
 func (r *reader) Read() error {
 	most := r.store.flow.BatchRows()
-	for rows := r.sorter.sort(r.store.distinct, r.parts...); len(rows) > 0; {
+	for rows := r.sorter.sort(r.store.distinct, r.piece); len(rows) > 0; {
 		b, err := r.unpacker.unpack(rows[:min(len(rows), most)])
 		if err == nil {
 			err = r.out.Emit(0, b)
