@@ -121,7 +121,8 @@ func (c *checker) lineProperties(e env, owner *syntax.Statement, properties []sp
 func (b *body) computedColumns(p *spec.Property, lines []*syntax.Statement, inputs []spec.Port) {
 	c, e := b.c, b.rowEnv(inputs)
 	e.aggregates = p.Aggregates
-	e.ungrouped = !slices.ContainsFunc(b.instance.Properties, func(given ir.Property) bool { return len(given.Keys) > 0 })
+	// A kind that streams has at least the row at hand.
+	e.ungrouped = b.kind.Blocking && !slices.ContainsFunc(b.instance.Properties, func(given ir.Property) bool { return len(given.Keys) > 0 })
 	for _, line := range lines {
 		var v value
 		if line.Value != nil {

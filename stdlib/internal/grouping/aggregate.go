@@ -35,6 +35,10 @@ func checkAggregate(p *aggregateProperties, c spec.Checker) {
 	checkScalars(c, "by", by)
 	for _, line := range p.Columns {
 		place := "column " + line.Name
+		if name := runningFunction(line.Value); name != "" {
+			c.Errorf(place, "compute it in a running transform", "%s gives a value for each row, and not one for a group", name)
+			continue
+		}
 		outer := replaceAggregates(line.Value, func(call *ir.Expr) *ir.Expr {
 			if readsItem(call) {
 				c.Errorf(place, "compute the list's values with derive first", "%s works on rows, so it cannot read the item #", call.Name)
@@ -51,6 +55,16 @@ func checkAggregate(p *aggregateProperties, c spec.Checker) {
 			c.Errorf(place, fmt.Sprintf("add it to `by`, or choose one as in max(%s)", loose), "%q may have several values in a group", loose)
 		}
 	}
+}
+
+// runningFunction names a function in e that only the running transform computes, if there is one.
+func runningFunction(e *ir.Expr) (name string) {
+	e.Walk(func(e *ir.Expr) {
+		if e.Op == ir.Call && (e.Name == "previous" || e.Name == "latest") {
+			name = e.Name
+		}
+	})
+	return name
 }
 
 // readsItem reports whether e reads the # of a list function around it.
