@@ -30,7 +30,7 @@ type insertProperties struct {
 var insertDef = spec.Def[insertProperties]{
 	About: spec.About{
 		Name: "bulk_insert", Doc: "Loads a delimited file into a table, exactly once. The table gives the types.",
-		Borrows: []spec.Borrowed{{Class: ir.ClassSource, Kind: "csv"}, {Class: ir.ClassDestination, Kind: "table", Without: []string{"create"}}},
+		Borrows: []spec.Borrowed{{Class: ir.ClassSource, Kind: "csv", Without: []string{"files", "allow_no_files", "file_column"}}, {Class: ir.ClassDestination, Kind: "table", Without: []string{"create"}}},
 	},
 	Check: func(p *insertProperties, c spec.Checker) { p.check(c) },
 }

@@ -8,6 +8,7 @@ import (
 
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 const (
@@ -66,7 +67,7 @@ func (k *chunker) fill(c *chunk, size int) (err error) {
 	if !k.ended {
 		c.data = slices.Grow(c.data, size+2*blockSize-len(c.data))
 		if c.data, k.ended, err = readUpTo(k.in, c.data, size); err != nil {
-			return readError(k.file, err)
+			return datafile.ReadError(k.file, err)
 		}
 	}
 	if k.ended && len(c.data) > 0 && c.data[len(c.data)-1] != '\n' {

@@ -10,16 +10,17 @@ package delimited
 import (
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 // Extensions returns the csv source and destination.
 func Extensions() []plugin.Extension {
 	return []plugin.Extension{
 		plugin.NewSource(spec.Def[sourceProperties]{
-			About: spec.About{Name: "csv", Doc: "Reads a delimited text file."},
+			About: spec.About{Name: "csv", Doc: "Reads delimited text files."},
 			Check: checkSource,
 			Outputs: func(p *sourceProperties, _ spec.Checker) []spec.Output {
-				return []spec.Output{{Columns: p.Columns.Columns()}}
+				return []spec.Output{{Columns: p.WithFileColumn(p.Columns.Columns())}}
 			},
 		}, openSource),
 		plugin.NewDestination(spec.Def[destinationProperties]{
@@ -31,7 +32,7 @@ func Extensions() []plugin.Extension {
 
 // The codes of failures that concern a whole file.
 const (
-	codeFile     = "file"
+	codeFile     = datafile.Code
 	codeHeader   = "header"
 	codeProperty = "property"
 )

@@ -3,9 +3,6 @@ package delimited
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -19,12 +16,14 @@ import (
 )
 
 type destinationProperties struct {
-	Path      spec.Path `doc:"The file to write. Missing folders are created."`
+	Path      spec.Path `doc:"The file to write. Missing folders are created. A .gz or .zst file is compressed."`
 	Header    bool      `default:"true" doc:"Whether the first line names the columns."`
 	Delimiter string    `default:"," doc:"The text between fields."`
 	Encoding  string    `default:"utf-8" doc:"The file's encoding, such as \"utf-8-bom\" for Excel, \"utf-16\" or \"windows-1252\"."`
 	Newline   string    `default:"\n" doc:"What ends a row: \"\\n\", \"\\r\\n\" or \"\\r\"."`
 	Append    bool      `default:"false" doc:"Adds the rows to the file that is there, which must have the same header."`
+
+	GuardFormulas bool `default:"false" doc:"Puts an apostrophe before text that a spreadsheet would run as a formula."`
 
 	Columns spec.Computed `doc:"The columns to write; by default all of the input."`
 }
@@ -68,7 +67,7 @@ type destination struct {
 	columns []types.Column
 	format  *rowFormat
 	charset datafile.Charset
-	file    io.Writer
+	file    *datafile.Output
 }
 
 func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transform, error) {
@@ -92,7 +91,7 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transfo
 			return nil, err
 		}
 	}
-	if d.file, err = flow.CreateFile(options); err != nil {
+	if d.file, err = datafile.Create(flow, options); err != nil {
 		return nil, err
 	}
 	return d, nil
@@ -122,11 +121,9 @@ func (d *destination) fileOptions(p *destinationProperties) (plugin.FileOptions,
 // checkAppend refuses to add rows to a file that has other columns or another encoding.
 func (d *destination) checkAppend(p *destinationProperties) error {
 	shown := d.flow.Show(p.Path)
-	file, err := os.Open(string(p.Path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return readError(shown, err)
+	file, err := datafile.Existing(d.flow, p.Path)
+	if file == nil {
+		return err
 	}
 	defer file.Close()
 
@@ -135,7 +132,7 @@ func (d *destination) checkAppend(p *destinationProperties) error {
 	text, found := d.charset.Decode(file)
 	top, _, err := readUpTo(text, make([]byte, 0, length), length)
 	if err != nil {
-		return readError(shown, err)
+		return datafile.ReadError(shown, err)
 	}
 	if len(top) == 0 && !found.Marked {
 		return nil
@@ -143,6 +140,11 @@ func (d *destination) checkAppend(p *destinationProperties) error {
 	if !d.charset.Continues(found) {
 		return plugin.Errorf(vec.CodeEncoding, "%s: cannot append %s to a file that is in another encoding; set encoding to the file's, or write to another file",
 			shown, d.charset.Name)
+	}
+	if p.GuardFormulas {
+		for i, name := range names {
+			names[i] = string(appendGuarded(nil, name))
+		}
 	}
 	existing, _ := p.dialect().firstRecord(vec.View(top))
 	if p.Header && !slices.Equal(headerKeys(existing), headerKeys(names)) {
@@ -162,6 +164,8 @@ func (d *destination) NewWorker(_ int, out plugin.Output) (plugin.Worker, error)
 	w.projection, err = plugin.NewProjection(d.flow, d.flow.Inputs(), d.lines, d.columns)
 	return w, err
 }
+
+func (d *destination) EndInput(int) error { return d.file.Finish() }
 
 // writer is one worker's part of a destination.
 type writer struct {

@@ -98,11 +98,11 @@ func openReader(p *sourceProperties, in io.Reader, batchRows int, out plugin.Out
 		return nil, mistakes[0].err()
 	}
 	r.search.file = "in.csv"
-	s := &source{reading: r, flow: &fakeFlow{batchRows: batchRows}, input: &inputFile{}}
+	s := &source{reading: r, flow: &fakeFlow{batchRows: batchRows}}
 	if err := s.begin(in, 0); err != nil {
 		return nil, err
 	}
-	return s.NewReader(out)
+	return (&sources{reading: r, current: s}).NewReader(out)
 }
 
 // step takes one chunk through, and reports false if there was none.

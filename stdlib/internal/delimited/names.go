@@ -1,12 +1,12 @@
 package delimited
 
 import (
-	"os"
 	"slices"
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 // Columns are the `column` lines of a task that reads a file.
@@ -24,10 +24,10 @@ func (f File) Names(c plugin.Context, possible []string) ([]string, error) {
 	}
 	search := r.search
 	search.file, search.names = c.Show(f.Path), possible
-	if info, err := os.Stat(string(f.Path)); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+	if datafile.IsStream(f.Path) {
 		return nil, plugin.Errorf(codeFile, "%s is a pipe or a device, whose header cannot be read twice; load it with a dataflow", search.file)
 	}
-	input, err := openInput(string(f.Path), search.file)
+	input, err := datafile.File{Path: f.Path, Shown: search.file}.Open()
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (f File) Names(c plugin.Context, possible []string) ([]string, error) {
 	text, _ := r.charset.Decode(input)
 	top, whole, err := readUpTo(text, make([]byte, 0, maxHeaderBytes), maxHeaderBytes)
 	if err != nil {
-		return nil, readError(search.file, err)
+		return nil, datafile.ReadError(search.file, err)
 	}
 	if err := refuseOtherFormats(vec.View(top), search.file); err != nil {
 		return nil, err

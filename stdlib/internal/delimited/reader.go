@@ -8,18 +8,23 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 // reader is one worker's part of a source.
 type reader struct {
-	*source
+	*source // the file of the chunk
+	all     *sources
 	out     plugin.Output
 	chunk   chunk
 	failure error // what Claim found in the place of a chunk
 	records records
 
-	batch  vec.Batch
-	faults vec.Faults
+	batch vec.Batch
+	// declared holds the batch's columns but for names, which is nil without file_column.
+	declared []*vec.Vector
+	names    *vec.Vector
+	faults   vec.Faults
 	// For each row: the place in records.separators of the one before its first field, and
 	// whether a field may hold doubled quotes.
 	firsts  []int32
@@ -35,11 +40,8 @@ type reader struct {
 }
 
 func (r *reader) Claim() (bool, error) {
-	found, err := r.chunker.next(&r.chunk)
-	if r.failure = err; err != nil {
-		r.chunker.ended = true // so that nothing is left for the next claim
-	}
-	r.flow.Progress(r.input.done, max(r.input.size, r.input.done))
+	found, err := r.all.next(&r.chunk)
+	r.source, r.failure = r.all.current, err
 	return found || err != nil, nil
 }
 
@@ -52,7 +54,7 @@ func (r *reader) Read() error {
 		return r.failure
 	}
 	r.records.reset(&r.chunk, r.charset)
-	r.blankRows = 0
+	r.blankRows, r.batch.Origin.File = 0, string(r.file.Path)
 	for len(r.records.ends) > 0 {
 		if err := r.readBatch(); err != nil {
 			return err
@@ -66,6 +68,9 @@ func (r *reader) readBatch() error {
 	r.faults, r.unescaped = r.faults[:0], r.unescaped[:0]
 	b := &r.batch
 	b.Reset(r.split())
+	if r.names != nil {
+		datafile.FillName(r.names, r.file.Name)
+	}
 	rows := r.withoutFaults()
 	for i := range r.columns {
 		r.readColumn(i, rows)
@@ -93,7 +98,7 @@ func (r *reader) withoutFaults() []int32 {
 }
 
 func (r *reader) readColumn(i int, rows []int32) {
-	column, dst, field := &r.columns[i], r.batch.Cols[i], r.places[i]
+	column, dst, field := &r.columns[i], r.declared[i], r.places[i]
 	isText := column.Type.Kind == types.String || column.Type.Kind == types.Path
 	cells := dst.Strs
 	if !isText {

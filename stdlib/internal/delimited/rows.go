@@ -20,6 +20,7 @@ const (
 	formNumber  cellForm = iota // an int, or a decimal that fits one
 	formDate                    // an ISO date
 	formText                    // a string, with a delimiter of one byte
+	formGuarded                 // a string that must not be taken for a formula
 	formPlain                   // anything whose text never needs quotes
 	formChecked                 // anything
 )
@@ -38,10 +39,14 @@ type rowFormat struct {
 	special string
 	// mayOpenFile is set if a row can be the file's first line.
 	mayOpenFile bool
+	guarded     bool
 }
 
 func newRowFormat(columns []types.Column, p *destinationProperties) (*rowFormat, error) {
 	f := &rowFormat{delimiter: p.Delimiter, newline: p.Newline, special: p.Delimiter + "\"\r\n", mayOpenFile: !p.Header}
+	if f.guarded = p.GuardFormulas; f.guarded {
+		f.special += ",;\t" // a spreadsheet may cut at any of them
+	}
 	inValues := strings.ContainsAny(p.Delimiter, "0123456789abcdeflrstu+-.: ")
 	for i, column := range columns {
 		formatter, err := convert.NewFormatter(column.Type, convert.Options{Place: convert.InFile})
@@ -50,6 +55,8 @@ func newRowFormat(columns []types.Column, p *destinationProperties) (*rowFormat,
 		}
 		cell := cellFormat{form: formPlain, formatter: formatter}
 		switch kind := column.Type.Kind; {
+		case (kind == types.String || kind == types.Path) && f.guarded:
+			cell.form = formGuarded
 		case (kind == types.String || kind == types.Path) && len(p.Delimiter) == 1 && (i > 0 || p.Header):
 			cell.form = formText
 		case inValues || vec.StorageOf(kind) == vec.InStrs:
@@ -67,6 +74,9 @@ func newRowFormat(columns []types.Column, p *destinationProperties) (*rowFormat,
 func (f *rowFormat) header(names []string) string {
 	fields := make([]string, len(names))
 	for i, name := range names {
+		if f.guarded {
+			name = string(appendGuarded(nil, name))
+		}
 		fields[i] = string(f.quoteTail([]byte(name), 0, i == 0))
 	}
 	return strings.Join(fields, f.delimiter) + f.newline
@@ -88,6 +98,8 @@ func (f *rowFormat) appendRows(dst []byte, columns []*vec.Vector, rows []int32) 
 				dst = scalar.AppendDate(dst, v.Ints[row])
 			case cell.form == formChecked:
 				dst = f.quoteTail(cell.formatter.Append(dst, v, row), len(dst), i == 0 && f.mayOpenFile)
+			case cell.form == formGuarded:
+				dst = f.quoteTail(appendGuarded(dst, v.Strs[row]), len(dst), i == 0 && f.mayOpenFile)
 			default:
 				dst = cell.formatter.Append(dst, v, row)
 			}
@@ -159,6 +171,18 @@ func (f *rowFormat) quoteTail(dst []byte, start int, atTop bool) []byte {
 	}
 	quoted := appendQuoted(dst, text)
 	return append(quoted[:start], quoted[len(dst):]...)
+}
+
+// appendGuarded appends s, behind an apostrophe if it starts as a formula does and is no number.
+func appendGuarded(dst []byte, s string) []byte {
+	start := strings.TrimLeft(s, " ")
+	if start != "" && strings.IndexByte("=+-@\t\r\n", start[0]) >= 0 {
+		signed := start[0] == '+' || start[0] == '-'
+		if !signed || !hasDigit(start) || strings.Trim(start[1:], "0123456789.,") != "" {
+			dst = append(dst, '\'')
+		}
+	}
+	return append(dst, s...)
 }
 
 func appendQuoted(dst []byte, s string) []byte {

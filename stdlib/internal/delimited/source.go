@@ -18,7 +18,7 @@ import (
 
 // File is the properties that say how to read a file, whatever its columns.
 type File struct {
-	Path          spec.Path `doc:"The file to read."`
+	Path          spec.Path `doc:"The file to read. A .gz or .zst file is unpacked."`
 	Header        bool      `default:"true" doc:"Whether a line names the columns. With false, the columns are the fields in order."`
 	Delimiter     *string   `doc:"The text between fields. By default it follows from the header: a comma, semicolon, tab or bar."`
 	Quote         string    `default:"\"" doc:"The character around a field that holds delimiters or line breaks; \"\" for none."`
@@ -30,7 +30,9 @@ type File struct {
 
 type sourceProperties struct {
 	File
-	Columns spec.Declared[columnProperties] `is:"required" doc:"The columns to read."`
+	datafile.Selection
+	FooterLines int64                           `default:"0" min:"0" doc:"How many lines at the end of each file are not rows. Blank ones below them do not count."`
+	Columns     spec.Declared[columnProperties] `is:"required" doc:"The columns to read."`
 }
 
 type columnProperties struct {
@@ -52,10 +54,12 @@ type reading struct {
 	columns       []sourceColumn
 	nullValues    []string
 	keepEmptyRows bool
+	footerLines   int64
 }
 
 func checkSource(p *sourceProperties, c spec.Checker) {
 	checkDynamic(p, c)
+	p.Check(c, p.Columns.Columns())
 	_, mistakes := p.reading()
 	for _, m := range mistakes {
 		if m.property != "delimiter" || c.Known("delimiter") && c.Known("quote") {
@@ -70,7 +74,7 @@ func (p *sourceProperties) reading() (r reading, mistakes []mistake) {
 			mistakes = append(mistakes, mistake{property, err, remedy})
 		}
 	}
-	r = reading{nullValues: p.NullValues, keepEmptyRows: p.KeepEmptyRows}
+	r = reading{nullValues: p.NullValues, keepEmptyRows: p.KeepEmptyRows, footerLines: p.FooterLines}
 	r.search = headerSearch{delimiters: p.delimiters(), given: p.Delimiter != nil, quote: p.Quote, headless: !p.Header}
 	note("quote", checkQuote(p.Quote), `write one character, such as "'", or "" for none`)
 	if p.Delimiter != nil {
@@ -130,25 +134,19 @@ type source struct {
 	reading
 	layout
 	flow    plugin.Flow
-	input   *inputFile
+	file    datafile.File
 	chunker chunker
 }
 
-func openSource(flow plugin.Flow, p *sourceProperties) (plugin.Source, error) {
-	r, mistakes := p.reading()
-	if len(mistakes) > 0 {
-		return nil, mistakes[0].err()
+// open reads the top of a file.
+func (r reading) open(flow plugin.Flow, in *datafile.Input) (*source, error) {
+	s := &source{reading: r, flow: flow, file: in.File}
+	s.search.file = in.Shown
+	size := int(min(in.Size, maxHeaderBytes))
+	if datafile.Compressed(in.Path) {
+		size = 0
 	}
-	r.search.file = flow.Show(p.Path)
-	input, err := openInput(string(p.Path), r.search.file)
-	if err != nil {
-		return nil, err
-	}
-	s := &source{reading: r, flow: flow, input: input}
-	if err := s.begin(input, int(min(input.size, maxHeaderBytes))); err != nil {
-		return nil, errors.Join(err, input.Close())
-	}
-	return s, nil
+	return s, s.begin(in, size)
 }
 
 // begin reads the top of a file. With its size, if known, a small one gets small buffers.
@@ -161,7 +159,7 @@ func (s *source) begin(in io.Reader, size int) (err error) {
 	for _, length := range []int{min(fitted, usualTop), maxHeaderBytes} {
 		var whole bool
 		if top, whole, err = readUpTo(in, slices.Grow(top, length-len(top)), length); err != nil {
-			return readError(file, err)
+			return datafile.ReadError(file, err)
 		}
 		if err = refuseOtherFormats(vec.View(top), file); err != nil {
 			return err
@@ -175,8 +173,13 @@ func (s *source) begin(in io.Reader, size int) (err error) {
 	}
 	s.note("title lines skipped", s.titles)
 	s.note(blankRowsNote, s.blanks)
+	in = io.MultiReader(bytes.NewReader(top[s.start:]), in)
+	if s.footerLines > 0 {
+		in = &footerCutter{in: in, file: file, lines: s.footerLines}
+		s.note("footer lines skipped", s.footerLines)
+	}
 	s.chunker = chunker{
-		in:   io.MultiReader(bytes.NewReader(top[s.start:]), in),
+		in:   in,
 		file: file, dialect: s.dialect, line: s.line, size: min(fitted, chunkBytes(s.flow.BatchRows())),
 	}
 	return nil
@@ -189,14 +192,3 @@ func (s *source) note(name string, count int64) {
 		s.flow.Note(name, count)
 	}
 }
-
-func (s *source) NewReader(out plugin.Output) (plugin.Reader, error) {
-	r := &reader{source: s, out: out}
-	r.batch.Origin = &vec.Origin{File: s.input.path}
-	for _, column := range s.columns {
-		r.batch.Cols = append(r.batch.Cols, vec.New(column.Type))
-	}
-	return r, nil
-}
-
-func (s *source) Close() error { return s.input.Close() }

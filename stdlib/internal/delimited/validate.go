@@ -1,8 +1,6 @@
 package delimited
 
 import (
-	"os"
-
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/datafile"
@@ -18,42 +16,25 @@ func (f headerFlow) Show(path spec.Path) string { return f.show(path) }
 func (headerFlow) Note(string, int64)           {}
 func (headerFlow) BatchRows() int               { return 1 }
 
-// inspect fails for a pipe or a device, whose bytes a check would take away from the run.
-func inspect(v plugin.Validation, path spec.Path) (plugin.Need, error) {
-	info, err := os.Stat(string(path))
-	if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		return plugin.Need{}, plugin.NotChecked("%s is a pipe or a device", v.Show(path))
-	}
-	return plugin.Need{File: path, Exists: err == nil}, nil
-}
-
 // Validate finds the header.
 func (p *sourceProperties) Validate(v plugin.Validation) error {
-	if _, mistakes := p.reading(); len(mistakes) > 0 {
+	r, mistakes := p.reading()
+	if len(mistakes) > 0 {
 		return mistakes[0].err()
 	}
-	need, err := inspect(v, p.Path)
-	if err != nil {
+	return p.files().ValidateEach(v, func(in *datafile.Input) error {
+		_, err := r.open(headerFlow{show: v.Show}, in)
 		return err
-	}
-	opened, err := openSource(headerFlow{show: v.Show}, p)
-	if err != nil {
-		return plugin.Lacks(need, err)
-	}
-	return opened.(*source).Close()
+	})
 }
 
 // Validate checks that the file can be made or, with append, continued.
 func (p *destinationProperties) Validate(v plugin.Validation) error {
-	v.Makes(plugin.FilesAt(p.Path))
+	need, err := datafile.ValidateTarget(v, p.Path)
 	if mistakes := p.mistakes(); len(mistakes) > 0 {
 		return mistakes[0].err()
 	}
-	need, err := inspect(v, p.Path)
 	if err != nil {
-		return err
-	}
-	if err := v.CanCreate(p.Path); err != nil {
 		return err
 	}
 	d := &destination{flow: headerFlow{show: v.Show}, columns: plugin.Written(v.Inputs()[0], p.Columns)}
