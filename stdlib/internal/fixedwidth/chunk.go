@@ -95,6 +95,27 @@ func (k *chunker) next(c *chunk, rows int) (bool, error) {
 	return false, nil
 }
 
+// lineLength returns that of the first line with its LF, CRLF or CR, or 0 if it may go on.
+func lineLength(text string) int {
+	const window = 256 // so that a file of CRs is not searched to its end for each line
+	for at := 0; at < len(text); at += window {
+		part := text[at:min(at+window, len(text))]
+		lf := strings.IndexByte(part, '\n')
+		if lf >= 0 {
+			part = part[:lf]
+		}
+		switch cr := strings.IndexByte(part, '\r'); {
+		case cr >= 0 && at+cr+1 == len(text):
+			return 0
+		case cr >= 0 && text[at+cr+1] != '\n':
+			return at + cr + 1
+		case lf >= 0:
+			return at + lf + 1
+		}
+	}
+	return 0
+}
+
 // split finds the whole records; at the end of the file, a part of one counts too.
 func (k *chunker) split(c *chunk) {
 	text := vec.View(c.data.Bytes())
@@ -107,7 +128,7 @@ func (k *chunker) split(c *chunk) {
 		rest := text[at:]
 		var length int
 		if k.lineEnds {
-			length = strings.IndexByte(rest, '\n') + 1
+			length = lineLength(rest)
 		} else if length = advance(rest, k.width, inBytes); !k.ended && length > len(rest)-utf8.UTFMax {
 			return // its last character may not be whole yet
 		}

@@ -48,7 +48,7 @@ func (r *reader) Read() error {
 	for records := range slices.Chunk(r.chunk.records, r.flow.BatchRows()) {
 		origin.Lines, origin.Records = origin.Lines[:0], origin.Records[:0]
 		for _, record := range records {
-			if record == "" || r.lineEnds && len(record) != r.width && strings.Trim(record, " \t") == "" && !r.ragged {
+			if r.isBlank(record) {
 				blanks++
 			} else {
 				origin.Lines, origin.Records = append(origin.Lines, line), append(origin.Records, record)
@@ -61,6 +61,12 @@ func (r *reader) Read() error {
 	}
 	r.note("blank rows skipped", blanks)
 	return nil
+}
+
+// isBlank reports whether a line is no row. One that fits the layout is a row of blank fields.
+func (l *layout) isBlank(record string) bool {
+	fits := len(record) == l.width || l.ragged && len(record) > l.width
+	return record == "" || l.lineEnds && !fits && strings.Trim(record, " \t") == ""
 }
 
 func (r *reader) readBatch(records []string) error {
@@ -110,9 +116,7 @@ func (r *reader) cut(row int32, record string) bool {
 		width = utf8.RuneCountInString(record)
 	}
 	switch {
-	case hasLineBreak(record) && r.lineEnds:
-		return r.fault(row, "", vec.CodeMalformed, "the line %.60q holds a carriage return; save the file with LF or CRLF line ends", record)
-	case hasLineBreak(record):
+	case !r.lineEnds && hasLineBreak(record):
 		return r.fault(row, "", vec.CodeMalformed, "the record %.60q holds a line break; take line_ends = false out", record)
 	case width < r.width && !r.properties.ShortLines, width > r.width && !r.ragged:
 		return r.fault(row, "", vec.CodeMalformed, "the record %.60q has %d %s, but the layout has %d; %s", record, width, r.unit, r.width, r.widthRemedy(width, ascii))
