@@ -1,7 +1,44 @@
 // Package excel reads and writes .xlsx workbooks.
+//
+// A workbook is a zip archive of XML parts, which are streamed with the standard library: that
+// keeps memory bounded, and gives each cell's stored type and digits. A source opens the archive
+// (workbook.go), reads a sheet's rows in turn (sheet.go) and converts their cells side by side
+// (cell.go). A destination's workers encode rows side by side (encode.go) and write in turn.
 package excel
 
-import "pkgflow/runtime/plugin"
+import (
+	"pkgflow/compiler/spec"
+	"pkgflow/runtime/plugin"
+)
 
-// Extensions returns the kinds.
-func Extensions() []plugin.Extension { return nil }
+// Extensions returns the excel source and destination.
+func Extensions() []plugin.Extension {
+	return []plugin.Extension{
+		plugin.NewSource(spec.Def[sourceProperties]{
+			About: spec.About{Name: "excel", Doc: "Reads a sheet of an .xlsx workbook."},
+			Check: checkSource,
+			Outputs: func(p *sourceProperties, _ spec.Checker) []spec.Output {
+				return []spec.Output{{Columns: p.columns()}}
+			},
+		}, openSource),
+		plugin.NewDestination(spec.Def[destinationProperties]{
+			About: spec.About{Name: "excel", Doc: "Writes an .xlsx workbook of one sheet, which appears whole or not at all."},
+			Check: checkDestination,
+		}, openDestination),
+	}
+}
+
+// Excel's own limits.
+const (
+	maxRows    = 1 << 20
+	maxColumns = 1 << 14
+	maxText    = 32767 // UTF-16 units in a cell
+	maxDigits  = 15
+)
+
+// The codes of failures that concern a whole file.
+const (
+	codeFile     = "file"
+	codeHeader   = "header"
+	codeProperty = "property"
+)

@@ -1,0 +1,216 @@
+package excel
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/plugin"
+	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/datafile"
+)
+
+type destinationProperties struct {
+	Path   spec.Path `doc:"The workbook to write. Missing folders are created."`
+	Sheet  string    `default:"Sheet1" doc:"The name of its sheet."`
+	Header bool      `default:"true" doc:"Whether the first row names the columns."`
+
+	Columns spec.Computed `doc:"The columns to write; by default all of the input."`
+}
+
+// mistake is a value that a property cannot take. The compiler reports it for a literal, and
+// the run for a computed one.
+type mistake struct{ property, cause, remedy string }
+
+func firstMistake(mistakes []mistake) error {
+	if len(mistakes) == 0 {
+		return nil
+	}
+	return plugin.Errorf(codeProperty, "%s; %s", mistakes[0].cause, mistakes[0].remedy)
+}
+
+func report(c spec.Checker, mistakes []mistake) {
+	for _, m := range mistakes {
+		c.Errorf(m.property, m.remedy, "%s", m.cause)
+	}
+}
+
+func (p *destinationProperties) mistakes(input []types.Column) (mistakes []mistake) {
+	const longestName = 31
+	if p.Sheet == "" || textLength(p.Sheet) > longestName || strings.ContainsAny(p.Sheet, `\/?*[]:`) ||
+		strings.Trim(p.Sheet, "'") != p.Sheet || strings.ContainsFunc(p.Sheet, unicode.IsControl) {
+		mistakes = append(mistakes, mistake{"sheet", fmt.Sprintf("Excel does not take %q as the name of a sheet", p.Sheet),
+			`use 1 to 31 characters, without \ / ? * [ ] : or an outer apostrophe`})
+	}
+	switch extension := strings.ToLower(filepath.Ext(string(p.Path))); extension {
+	case ".xls", ".xlsb", ".xlsm", ".csv", ".gz", ".gzip", ".zst", ".zstd":
+		mistakes = append(mistakes, mistake{"path", "an .xlsx workbook is written, which Excel would not open as " + extension, "end the name in .xlsx"})
+	}
+	columns := plugin.Written(input, p.Columns)
+	if len(columns) > maxColumns {
+		mistakes = append(mistakes, mistake{"", fmt.Sprintf("a sheet holds %d columns, and there are %d", maxColumns, len(columns)), "write fewer"})
+	}
+	for _, column := range columns {
+		if column.Type.Kind == types.List || column.Type.Kind == types.Record {
+			mistakes = append(mistakes, mistake{"", fmt.Sprintf("the column %s is a %s, which a cell cannot hold", column.Name, column.Type),
+				"turn it into a string, or write `column` lines that leave it out"})
+		}
+	}
+	return mistakes
+}
+
+func checkDestination(p *destinationProperties, c spec.Checker) {
+	report(c, p.mistakes(c.Inputs()[0].Columns))
+}
+
+// Validate checks that the file can be made.
+func (p *destinationProperties) Validate(v plugin.Validation) error {
+	if _, err := datafile.ValidateTarget(v, p.Path); err != nil {
+		return err
+	}
+	return firstMistake(p.mistakes(v.Inputs()[0]))
+}
+
+// destination is a workbook that is being written.
+type destination struct {
+	flow     plugin.Flow
+	shown    string
+	lines    spec.Computed
+	columns  []types.Column
+	encoders []encoder
+	archive  *zip.Writer
+	sheet    *bufio.Writer
+	rows     int64
+	numbered []byte
+}
+
+func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transform, error) {
+	if err := firstMistake(p.mistakes(flow.Inputs()[0])); err != nil {
+		return nil, err
+	}
+	d := &destination{flow: flow, shown: flow.Show(p.Path), lines: p.Columns, columns: plugin.Written(flow.Inputs()[0], p.Columns)}
+	header := []byte(rowOpening)
+	for i, column := range d.columns {
+		e, err := newEncoder(column, i+1)
+		if err != nil {
+			return nil, err
+		}
+		d.encoders = append(d.encoders, e)
+		header = append(header, cellOpening(i+1, styleHeader)+textOpening...)
+		header = append(appendText(header, column.Name), textClosing...)
+	}
+	file, err := flow.CreateFile(plugin.FileOptions{Path: p.Path})
+	if err != nil {
+		return nil, err
+	}
+	d.archive = zip.NewWriter(file)
+	var out io.Writer
+	for _, part := range skeleton(p.Sheet, d.columns) {
+		if out, err = d.archive.Create(part[0]); err != nil {
+			return nil, err
+		}
+		if _, err := io.WriteString(out, xml.Header+part[1]); err != nil {
+			return nil, err
+		}
+	}
+	d.sheet = bufio.NewWriterSize(out, 64<<10)
+	if p.Header {
+		err = d.writeRows(append(header, rowClosing...))
+	}
+	return d, err
+}
+
+const (
+	rowOpening = `<row r="` + rowMark + `">`
+	rowClosing = `</row>` + rowEnd
+)
+
+// writeRows numbers encoded rows, and adds them to the sheet.
+func (d *destination) writeRows(encoded []byte) error {
+	var digits [8]byte
+	for len(encoded) > 0 {
+		if d.rows++; d.rows > maxRows {
+			return plugin.Errorf(vec.CodeOverflow, "%s: there are more rows than the %d that a sheet holds; split them over several workbooks, or write CSV or Parquet", d.shown, maxRows)
+		}
+		var row []byte
+		row, encoded, _ = bytes.Cut(encoded, []byte(rowEnd))
+		rowNumber := strconv.AppendInt(digits[:0], d.rows, 10)
+		d.numbered = d.numbered[:0]
+		for at := bytes.IndexByte(row, rowMark[0]); at >= 0; at = bytes.IndexByte(row, rowMark[0]) {
+			d.numbered, row = append(append(d.numbered, row[:at]...), rowNumber...), row[at+1:]
+		}
+		d.numbered = append(d.numbered, row...)
+		if _, err := d.sheet.Write(d.numbered); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *destination) EndInput(int) error {
+	if _, err := d.sheet.WriteString(sheetClosing); err != nil {
+		return err
+	}
+	if err := d.sheet.Flush(); err != nil {
+		return err
+	}
+	return d.archive.Close()
+}
+
+func (d *destination) NewWorker(_ int, out plugin.Output) (plugin.Worker, error) {
+	projection, err := plugin.NewProjection(d.flow, d.flow.Inputs(), d.lines, d.columns)
+	return &writer{destination: d, out: out, projection: projection}, err
+}
+
+// writer is one worker's part of a destination.
+type writer struct {
+	*destination
+	out              plugin.Output
+	projection       *plugin.Projection
+	pending, scratch []byte
+	faults           vec.Faults
+}
+
+func (w *writer) Process(b *vec.Batch) error {
+	result, faults := w.projection.Apply(b)
+	w.faults = append(w.faults[:0], faults...)
+	for _, row := range result.Rows {
+		w.addRow(result.Cols, row)
+	}
+	if len(w.faults) == 0 {
+		return nil
+	}
+	return w.out.Reject(b, w.faults.Sorted())
+}
+
+func (w *writer) addRow(columns []*vec.Vector, row int32) {
+	start := len(w.pending)
+	w.pending = append(w.pending, rowOpening...)
+	for i, v := range columns {
+		if v.Type.Kind == types.Null || v.IsNull(row) {
+			continue
+		}
+		var code, message string
+		if w.pending, code, message = w.encoders[i].append(w.pending, v, row, &w.scratch); code != "" {
+			w.faults = append(w.faults, vec.Fault{Row: row, Column: w.columns[i].Name, Code: code, Message: message})
+			w.pending = w.pending[:start]
+			return
+		}
+	}
+	w.pending = append(w.pending, rowClosing...)
+}
+
+func (w *writer) Flush() error {
+	err := w.writeRows(w.pending)
+	w.pending = w.pending[:0]
+	return err
+}
