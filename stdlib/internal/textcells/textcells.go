@@ -1,0 +1,176 @@
+// Package textcells is what the JSON and XML kinds share: rows whose values are found one at a
+// time as text and parsed a column at a time, and the text that those formats give a value.
+package textcells
+
+import (
+	"fmt"
+	"slices"
+
+	"pkgflow/compiler/types"
+	"pkgflow/runtime/convert"
+	"pkgflow/runtime/plugin"
+	"pkgflow/runtime/vec"
+)
+
+// Column is a declared column, ready to be read.
+type Column struct {
+	types.Column
+	// Path is where a record has the value.
+	Path   string
+	parser *convert.Parser // nil for a list or a record, which is JSON
+}
+
+// NewColumn fails if the format does not suit the type.
+func NewColumn(column types.Column, path string, format *string) (c Column, err error) {
+	c = Column{Column: column, Path: path}
+	options := convert.Options{Place: convert.InFile}
+	if format != nil {
+		options.Format = *format
+	}
+	if !Nested(column.Type) || format != nil {
+		c.parser, err = convert.NewParser(column.Type, options)
+	}
+	return c, err
+}
+
+// Nested reports whether a type is a list or a record.
+func Nested(t types.Type) bool { return t.Kind == types.List || t.Kind == types.Record }
+
+// State says what a record has for a column.
+type State uint8
+
+// The states.
+const (
+	Missing State = iota
+	Null
+	Present
+)
+
+// Cell is one value of a record. Its text must last until the rows are emitted.
+type Cell struct {
+	State State
+	Text  string
+}
+
+// Rows gathers a batch. It belongs to one worker.
+type Rows struct {
+	// Batch has a vector for each column, and after those any that the caller adds and fills.
+	Batch vec.Batch
+	// Locate, if set, adds to a fault's message what its line does not tell.
+	Locate func(row int32) string
+
+	columns []Column
+	cells   []Cell // row after row
+	texts   []string
+	faults  vec.Faults
+	good    []int32
+}
+
+// NewRows returns an empty batch.
+func NewRows(columns []Column) *Rows {
+	r := &Rows{columns: columns}
+	r.Batch.Origin = &vec.Origin{}
+	for _, column := range columns {
+		r.Batch.Cols = append(r.Batch.Cols, vec.New(column.Type))
+	}
+	return r
+}
+
+// Len returns the number of rows.
+func (r *Rows) Len() int { return len(r.Batch.Origin.Lines) }
+
+// Add starts a row, and returns its cells, all Missing, to be filled before the next call.
+func (r *Rows) Add(line int64, record string) []Cell {
+	origin, start := r.Batch.Origin, len(r.cells)
+	origin.Lines, origin.Records = append(origin.Lines, line), append(origin.Records, record)
+	r.cells = append(r.cells, make([]Cell, len(r.columns))...)
+	return r.cells[start:]
+}
+
+// Fail makes the last row a bad one.
+func (r *Rows) Fail(column, code, message string) {
+	r.faults = append(r.faults, vec.Fault{Row: int32(r.Len() - 1), Column: column, Code: code, Message: message})
+}
+
+// Drop takes back the last row.
+func (r *Rows) Drop() {
+	last, origin := r.Len()-1, r.Batch.Origin
+	origin.Lines, origin.Records, r.cells = origin.Lines[:last], origin.Records[:last], r.cells[:last*len(r.columns)]
+	r.faults = slices.DeleteFunc(r.faults, func(f vec.Fault) bool { return int(f.Row) == last })
+}
+
+// Emit parses the rows, sends them on and starts anew.
+func (r *Rows) Emit(out plugin.Output) error {
+	if r.Len() == 0 {
+		return nil
+	}
+	b := &r.Batch
+	b.Reset(r.Len())
+	r.faults = r.faults.Sorted()
+	r.good = r.faults.Without(r.good[:0], b.Rows)
+	r.texts = slices.Grow(r.texts[:0], b.Len)[:b.Len]
+	for i := range r.columns {
+		before := len(r.faults)
+		r.parse(i)
+		r.faults[before:].Blame(r.columns[i].Name)
+	}
+	defer r.clear()
+	if len(r.faults) > 0 {
+		r.faults = r.faults.Sorted()
+		if r.Locate != nil {
+			for i := range r.faults {
+				r.faults[i].Message += r.Locate(r.faults[i].Row)
+			}
+		}
+		if err := out.Reject(b, r.faults); err != nil {
+			return err
+		}
+		r.good = r.faults.Without(r.good[:0], b.Rows)
+		b.Rows = r.good
+	}
+	if len(b.Rows) == 0 {
+		return nil
+	}
+	return out.Emit(0, b)
+}
+
+func (r *Rows) clear() {
+	origin := r.Batch.Origin
+	origin.Lines, origin.Records, r.cells, r.faults = origin.Lines[:0], origin.Records[:0], r.cells[:0], r.faults[:0]
+}
+
+func (r *Rows) parse(i int) {
+	column, dst := &r.columns[i], r.Batch.Cols[i]
+	for _, row := range r.good {
+		cell := r.cells[int(row)*len(r.columns)+i]
+		r.texts[row] = cell.Text
+		if cell.State == Present {
+			if column.parser == nil {
+				r.parseNested(dst, row, cell.Text)
+			}
+			continue
+		}
+		r.texts[row] = ""
+		dst.SetNull(row)
+		switch {
+		case column.Type.Nullable:
+		case cell.State == Missing:
+			r.faults.Add(row, vec.CodeNull, fmt.Sprintf("the record has no %q; check the spelling and the case, set the column's path, or declare it as %s",
+				column.Path, column.Type.OrNull()))
+		default:
+			r.faults.Add(row, vec.CodeNull, fmt.Sprintf("the value is null, but the column cannot be; declare it as %s", column.Type.OrNull()))
+		}
+	}
+	if column.parser != nil {
+		column.parser.Parse(dst, r.texts, r.good, &r.faults)
+	}
+}
+
+func (r *Rows) parseNested(dst *vec.Vector, row int32, text string) {
+	value, err := convert.DecodeJSON(vec.Bytes(text), dst.Type)
+	if err != nil {
+		r.faults.Add(row, vec.CodeConversion, err.Error())
+		return
+	}
+	dst.Set(row, value)
+}
