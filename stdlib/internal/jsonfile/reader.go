@@ -15,8 +15,8 @@ import (
 // text is one file, or a program's output, that is being cut.
 type text struct {
 	cutter
-	next  func() (error, bool)
-	stop  func()
+	next func() (error, bool)
+	stop func()
 }
 
 // open starts on UTF-8 text. A reader's failure is passed on as it is.
@@ -40,8 +40,8 @@ type chunkReader struct {
 	flow plugin.Flow
 	out  plugin.Output
 
-	chunk   chunk
-	file    string
+	chunk chunk
+	file  string
 	// decoded is set if a decoder has left U+FFFD for bytes that are not in the encoding.
 	decoded bool
 	failure error   // what follows the chunk's records
@@ -50,7 +50,7 @@ type chunkReader struct {
 
 func (s *schema) newChunkReader(flow plugin.Flow, out plugin.Output) *chunkReader {
 	r := &chunkReader{flow: flow, out: out}
-	r.recordParser = recordParser{schema: s, rows: textcells.NewRows(s.columns), seen: make([]bool, s.paths.nodes)}
+	r.recordParser = recordParser{schema: s, rows: textcells.NewRows(s.columns, s.fileColumn), seen: make([]bool, s.paths.nodes)}
 	r.rows.Locate = func(row int32) string {
 		const deepestIndent = 20
 		if r.starts[row] <= deepestIndent {

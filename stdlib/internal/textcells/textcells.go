@@ -10,6 +10,7 @@ import (
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 // Column is a declared column, ready to be read.
@@ -54,11 +55,11 @@ type Cell struct {
 
 // Rows gathers a batch. It belongs to one worker.
 type Rows struct {
-	// Batch has a vector for each column, and after those any that the caller adds and fills.
 	Batch vec.Batch
 	// Locate, if set, adds to a fault's message what its line does not tell.
 	Locate func(row int32) string
 
+	name    string // for the file column
 	columns []Column
 	cells   []Cell // row after row
 	texts   []string
@@ -66,15 +67,21 @@ type Rows struct {
 	good    []int32
 }
 
-// NewRows returns an empty batch.
-func NewRows(columns []Column) *Rows {
+// NewRows returns an empty batch, which may have a last column for the name of the file.
+func NewRows(columns []Column, fileColumn bool) *Rows {
 	r := &Rows{columns: columns}
 	r.Batch.Origin = &vec.Origin{}
 	for _, column := range columns {
 		r.Batch.Cols = append(r.Batch.Cols, vec.New(column.Type))
 	}
+	if fileColumn {
+		r.Batch.Cols = append(r.Batch.Cols, vec.New(types.Of(types.String)))
+	}
 	return r
 }
+
+// From says which file the next rows are in.
+func (r *Rows) From(file datafile.File) { r.Batch.Origin.File, r.name = string(file.Path), file.Name }
 
 // Len returns the number of rows.
 func (r *Rows) Len() int { return len(r.Batch.Origin.Lines) }
@@ -105,7 +112,9 @@ func (r *Rows) Emit(out plugin.Output) error {
 		return nil
 	}
 	b := &r.Batch
-	b.Reset(r.Len())
+	if b.Reset(r.Len()); len(b.Cols) > len(r.columns) {
+		datafile.FillName(b.Cols[len(r.columns)], r.name)
+	}
 	r.faults = r.faults.Sorted()
 	r.good = r.faults.Without(r.good[:0], b.Rows)
 	r.texts = slices.Grow(r.texts[:0], b.Len)[:b.Len]

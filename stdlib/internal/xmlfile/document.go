@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/textcells"
@@ -39,6 +40,8 @@ type document struct {
 	held    int // bytes in slots
 
 	roots, elements, rows int64
+	// decoded is set if a decoder has left U+FFFD for bytes that are not in the encoding.
+	decoded bool
 }
 
 // chunk is rows whose text is found and not yet parsed.
@@ -50,7 +53,8 @@ type chunk struct {
 // fill adds rows until the chunk is full, and reports whether the document goes on.
 func (d *document) fill(c *chunk, batchRows int) (more bool, _ error) {
 	const fullChunk = 256 << 10
-	for c.rows.Len() < batchRows && len(c.text) < fullChunk {
+	// A chunk also ends after so many tokens, so that a long stretch without rows can be cancelled.
+	for count := 0; count < fullChunk && c.rows.Len() < batchRows && len(c.text) < fullChunk; count++ {
 		if d.row < 0 {
 			d.renewRation()
 		}
@@ -131,10 +135,10 @@ func (d *document) match(p *path, attributes []xml.Attr) error {
 		return nil
 	}
 	s, isNil := &d.open[base].slots[p.column], false
+	before := s.matches
 	for _, a := range attributes {
 		if a.Name == p.attribute && s.count(p) {
 			s.state, s.text, d.held = textcells.Present, append(s.text, a.Value...), d.held+len(a.Value)
-			return d.checkInTime(s, p)
 		}
 		// An undeclared prefix stands in the place of its namespace.
 		if a.Name.Local == "nil" && (a.Name.Space == instanceNamespace || a.Name.Space == "xsi") {
@@ -142,33 +146,24 @@ func (d *document) match(p *path, attributes []xml.Attr) error {
 			isNil = value == "true" || value == "1"
 		}
 	}
-	if p.attribute.Local != "" {
-		return nil
-	}
-	if s.count(p) {
+	if p.attribute.Local == "" && s.count(p) {
 		if s.state = textcells.Present; isNil {
 			s.state = textcells.Null
 		}
 		e := &d.open[len(d.open)-1]
 		e.filling = append(e.filling, s)
-	} else if p.nth > 0 {
+	}
+	if !s.used || s.matches == before || p.nth > 0 && s.matches != p.nth {
 		return nil
 	}
-	return d.checkInTime(s, p)
+	column := d.columns[p.column]
+	return d.fail("the value %q of the column %s comes after rows that need it; read it with a source of its own, and join the two", column.Path, column.Name)
 }
 
 // count notes a match, and reports whether it is the one that the path wants.
 func (s *slot) count(p *path) bool {
 	s.matches++
 	return s.matches == max(p.nth, 1)
-}
-
-func (d *document) checkInTime(s *slot, p *path) error {
-	if !s.used {
-		return nil
-	}
-	column := d.columns[p.column]
-	return d.fail("the value %q of the column %s comes after rows that need it; read it with a source of its own, and join the two", column.Path, column.Name)
 }
 
 func (d *document) addText(text []byte) error {
@@ -218,6 +213,8 @@ func (d *document) addRow(c *chunk) {
 			c.rows.Fail(column.Name, vec.CodeMalformed, fmt.Sprintf("%q has elements in it; set the column's path to one of those", column.Path))
 		case s.state == textcells.Null && len(bytes.TrimSpace(s.text)) > 0:
 			c.rows.Fail(column.Name, vec.CodeMalformed, fmt.Sprintf("%q is xsi:nil, but has text; remove one of the two", column.Path))
+		case d.decoded && bytes.ContainsRune(s.text, utf8.RuneError):
+			c.rows.Fail(column.Name, vec.CodeEncoding, "the value has bytes that are not valid in the file's encoding; set encoding to the one that it has")
 		case cells[p.column].State == textcells.Missing:
 			start := len(c.text)
 			c.text = append(c.text, s.text...)

@@ -1,4 +1,4 @@
-package tasks
+package program
 
 import (
 	"context"
@@ -7,19 +7,24 @@ import (
 	"time"
 )
 
-// grace is how long processes have to end when asked, and how long pipes are read once
+// Grace is how long processes have to end when asked, and how long pipes are read once
 // the program has ended.
-const grace = 2 * time.Second
+const Grace = 2 * time.Second
 
-// runInGroup runs a command that was made with ctx. If ctx ends, the program and all that
+// Run runs a command that was made with ctx. If ctx ends, the program and all that
 // it started are asked to end, and after the grace are killed.
-func runInGroup(ctx context.Context, cmd *exec.Cmd) error {
+func Run(ctx context.Context, cmd *exec.Cmd) error { return run(ctx, cmd, false) }
+
+// RunAndSweep is Run that also ends the processes that the program leaves behind.
+func RunAndSweep(ctx context.Context, cmd *exec.Cmd) error { return run(ctx, cmd, true) }
+
+func run(ctx context.Context, cmd *exec.Cmd, sweep bool) error {
 	// Linux sends the parent-death signal when the starting thread ends, not the process.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
 	cmd.Cancel = nil // it would kill at once, and the program alone
-	cmd.WaitDelay = grace
+	cmd.WaitDelay = Grace
 	group, err := startGroup(cmd)
 	if err != nil {
 		return err
@@ -35,16 +40,18 @@ func runInGroup(ctx context.Context, cmd *exec.Cmd) error {
 	close(exited)
 	if !spare() {
 		<-ended
+	} else if sweep {
+		group.kill()
 	}
 	return err
 }
 
 func endGroup(group processGroup, exited <-chan struct{}) {
 	group.askToEnd()
-	deadline := time.Now().Add(grace)
+	deadline := time.Now().Add(Grace)
 	select {
 	case <-exited:
-	case <-time.After(grace):
+	case <-time.After(Grace):
 	}
 	for group.alive() {
 		if time.Now().After(deadline) {

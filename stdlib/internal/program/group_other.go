@@ -1,6 +1,6 @@
 //go:build unix && !linux
 
-package tasks
+package program
 
 import "syscall"
 
