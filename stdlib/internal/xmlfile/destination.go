@@ -48,13 +48,13 @@ func (p *destinationProperties) mistakes(input []types.Column) (mistakes textcel
 		mistakes.Add("namespace", errors.New("the namespace has a character that XML cannot hold"), "remove it")
 	}
 	columns := plugin.Written(input, p.Columns)
-	dynamic := types.Index(columns, ir.Undeclared.Name) >= 0
+	dynamic := slices.ContainsFunc(types.Names(columns), ir.IsUndeclared)
 	for _, column := range columns {
 		property := ""
 		if len(p.Columns) > 0 {
 			property = "column " + column.Name
 		}
-		if column.Name != ir.Undeclared.Name {
+		if !ir.IsUndeclared(column.Name) {
 			mistakes.Add(property, checkName(column.Name), "rename the column with a `column` line; "+nameRemedy)
 		}
 		if textcells.Nested(column.Type) {
