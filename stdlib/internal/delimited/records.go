@@ -92,10 +92,11 @@ func (r *reader) inspect(row int32, fields int, odd bool) bool {
 	record := r.batch.Origin.Records[row]
 	if len(record) == (fields-1)*len(r.delimiter) || fields != r.width && strings.Trim(record, " \t"+r.delimiter) == "" {
 		r.firsts[row] = noFields
-		if !r.keepEmptyRows {
+		keep := r.keepEmptyRows && (fields > 1 || r.width == 1 || !r.skipBlankLines)
+		if !keep {
 			r.blankRows++
 		}
-		return r.keepEmptyRows
+		return keep
 	}
 	r.escaped[row] = odd
 	fault, bad := vec.Fault{}, false

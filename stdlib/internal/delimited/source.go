@@ -55,6 +55,8 @@ type reading struct {
 	nullValues    []string
 	keepEmptyRows bool
 	footerLines   int64
+	// skipBlankLines keeps only those empty rows that have a delimiter, where a row needs one.
+	skipBlankLines bool
 }
 
 func checkSource(p *sourceProperties, c spec.Checker) {

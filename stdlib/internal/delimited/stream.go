@@ -34,7 +34,7 @@ func ReadStream(flow plugin.Flow, in io.Reader, shown string, columns []types.Co
 	if len(mistakes) > 0 {
 		return mistakes[0].err()
 	}
-	how.search.file = shown
+	how.search.file, how.skipBlankLines = shown, true
 	stream := &source{reading: how, flow: flow}
 	if err := stream.begin(in, 0); err != nil {
 		return err

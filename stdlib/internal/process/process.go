@@ -36,7 +36,7 @@ func Extensions() []plugin.Extension {
 		About: spec.About{Name: "process", Doc: "Streams rows through a program, from its standard input to its standard output."},
 		Check: check,
 		Outputs: func(p *properties, _ spec.Checker) []spec.Output {
-			return []spec.Output{{Columns: p.Columns.Columns()}}
+			return []spec.Output{{Columns: p.Columns.Columns(), WithoutInput: true}}
 		},
 	}, open)}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"pkgflow/runtime/plugin"
-	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/textcells"
 )
 
@@ -102,12 +101,12 @@ func (t *transform) Close() error {
 // reader emits what the program writes after its input has ended.
 type reader struct {
 	*transform
-	out   plugin.Output
-	batch *vec.Batch
+	out     plugin.Output
+	claimed parcel
 }
 
 func (r *reader) Claim() (more bool, _ error) {
-	if r.batch, more = <-r.output.batches; more {
+	if r.claimed, more = <-r.output.batches; more {
 		return true, nil
 	}
 	if r.output.err != nil || len(r.header) > 0 {
@@ -116,4 +115,4 @@ func (r *reader) Claim() (more bool, _ error) {
 	return false, r.child.checkAllRead()
 }
 
-func (r *reader) Read() error { return r.output.pass(r.batch, r.out) }
+func (r *reader) Read() error { return r.output.pass(r.claimed, r.out) }
