@@ -7,6 +7,8 @@ import (
 	"slices"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
@@ -131,11 +133,11 @@ func (r *reader) read(b *vec.Batch, i int32) bool {
 	return true
 }
 
-// fold refills dst with s in one case, with one space between words and none around them.
+// fold refills dst with s in one case and one Unicode form, with one space between words and none around them.
 func fold(dst []rune, s string) []rune {
 	dst = dst[:0]
 	gap := false
-	for _, r := range s {
+	for _, r := range norm.NFC.String(s) {
 		if unicode.IsSpace(r) {
 			gap = len(dst) > 0
 			continue
