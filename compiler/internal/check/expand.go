@@ -66,7 +66,36 @@ func (f *flow) expand(comp *component, def *subflow) {
 	comp.ends, comp.outputs = inner.checkMembers(def)
 	if comp.known = !slices.ContainsFunc(inner.members, func(m *component) bool { return !m.known }) && c.faults == before; comp.known {
 		comp.inner, comp.Outputs = inner, narrowedPorts(comp.outputs)
+		inner.warnOfOverwritten(def, b.inputs[0])
 	}
+}
+
+// warnOfOverwritten finds a column that should pass through, but has the name of one that the
+// subflow adds for itself. Neither the subflow's author nor its user need know of the other's.
+func (f *flow) warnOfOverwritten(def *subflow, given spec.Port) {
+	defer f.c.within(f.uses)()
+	passing := slices.DeleteFunc(types.Names(given.Columns), func(name string) bool { return types.Index(def.needs[0], name) >= 0 })
+	for _, comp := range f.members {
+		if !comp.onMainPath || !comp.keepsInput() {
+			continue
+		}
+		for _, line := range comp.stmt.Body {
+			name := line.Name.Text
+			if line.Keyword != syntax.Column || line.Value == nil || !slices.Contains(passing, name) {
+				continue
+			}
+			passing = slices.DeleteFunc(passing, func(other string) bool { return other == name })
+			f.c.report(diag.Warningf(doubtfulProperty, line.Name.Span, "the column %q of %s is lost, because the subflow computes one of that name", name, given.Name).
+				WithRemedy("rename or drop it in a select above; or, if it is meant to be replaced, declare it in the subflow's input"))
+		}
+	}
+}
+
+// keepsInput reports whether a transform adds to its input's columns, as a derive does.
+func (comp *component) keepsInput() bool {
+	return len(comp.body.inputs) > 0 && slices.ContainsFunc(comp.outputs, func(o spec.Output) bool {
+		return !slices.ContainsFunc(comp.body.inputs[0].Columns, func(c types.Column) bool { return types.Index(o.Columns, c.Name) < 0 })
+	})
 }
 
 func (c *checker) usable(def *subflow, use *syntax.Statement) bool {
