@@ -12,7 +12,6 @@ import (
 
 	"pkgflow/cmd/internal/check"
 	"pkgflow/compiler"
-	"pkgflow/packages/custom"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib"
 )
@@ -77,7 +76,7 @@ func TestDocs(t *testing.T) {
 }
 
 func TestExamplesCompile(t *testing.T) {
-	registry, err := plugin.NewRegistry(custom.Extensions()...) // one example has kinds of its own
+	registry, err := plugin.NewRegistry(stdlib.Extensions()...)
 	if err != nil {
 		t.Fatal(err)
 	}

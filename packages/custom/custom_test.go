@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 
 func TestCommands(t *testing.T) {
 	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: func(env *testscript.Env) error {
-		folder, err := filepath.Abs(".")
+		folder, err := filepath.Abs("testdata")
 		env.Setenv("EXAMPLE", folder)
 		env.Setenv("HOME", env.WorkDir)
 		return err

@@ -49,7 +49,7 @@ func find(root string) (files []string, mistakes diag.List) {
 		switch {
 		case err != nil:
 			mistakes = append(mistakes, unreadable(path, err))
-		case path != top && strings.HasPrefix(entry.Name(), "."):
+		case path != top && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "testdata"):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
