@@ -16,7 +16,8 @@ type Batch struct {
 	Origin *Origin
 }
 
-// Origin lets an error name the place of a row. Its slices are indexed as cells are.
+// Origin lets an error name the place of a row. Its slices are indexed as cells are. Rows of
+// different files never share a batch.
 type Origin struct {
 	// File is the path that was read; it is empty for a source that has none.
 	File string
@@ -25,7 +26,7 @@ type Origin struct {
 	// Records holds each row's raw text. It may be empty.
 	Records []string
 
-	owned *Vector // backs Records after Append
+	owned *Vector // backs Records after CopyWithOrigin
 }
 
 // NewBatch returns an empty batch that owns its vectors.
@@ -58,14 +59,16 @@ func (b *Batch) Append(src *Batch) {
 	b.Rows = AllRows(b.Len)
 }
 
-// AppendWithOrigin is Append for rows that an error may yet have to place. All that one
-// batch is given must come from one file.
-func (b *Batch) AppendWithOrigin(src *Batch) {
+// CopyWithOrigin replaces the rows with copies of src's live ones, which an error may yet have
+// to place. It cannot add to them, since an Origin has one file.
+func (b *Batch) CopyWithOrigin(src *Batch) {
+	b.Reset(0)
 	b.Append(src)
 	if src.Origin == nil {
+		b.Origin = nil
 		return
 	}
-	if b.Origin == nil {
+	if b.Origin == nil || b.Origin.owned == nil {
 		b.Origin = &Origin{owned: New(types.Of(types.Bytes))}
 	}
 	o := b.Origin

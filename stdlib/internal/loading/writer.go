@@ -50,10 +50,7 @@ func (w *worker) Process(b *vec.Batch) error {
 	}
 	p := w.parcels[w.waiting]
 	w.waiting++
-	if p.input.Reset(0); b.Origin == nil {
-		p.input.Origin = nil
-	}
-	p.input.AppendWithOrigin(b)
+	p.input.CopyWithOrigin(b)
 	if w.stage == nil {
 		w.encode(p)
 	}

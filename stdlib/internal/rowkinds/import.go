@@ -143,7 +143,7 @@ func (r *importReader) Claim() (bool, error) {
 	}
 	claimed := only(t.batch, t.rows[:len(r.paths)])
 	r.rows, t.rows = vec.NewBatch(t.flow.Inputs()[0]), t.rows[len(r.paths):]
-	r.rows.AppendWithOrigin(&claimed)
+	r.rows.CopyWithOrigin(&claimed)
 	return true, nil
 }
 

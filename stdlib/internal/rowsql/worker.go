@@ -75,10 +75,7 @@ func (w *worker) Process(b *vec.Batch) error {
 	}
 	p := w.parcels[w.waiting]
 	w.waiting++
-	if p.input.Reset(0); b.Origin == nil {
-		p.input.Origin = nil
-	}
-	p.input.AppendWithOrigin(b)
+	p.input.CopyWithOrigin(b)
 
 	w.view = vec.Batch{Cols: w.view.Cols[:0], Len: p.input.Len, Rows: p.input.Rows}
 	for _, place := range w.bound {
