@@ -16,7 +16,7 @@ import (
 )
 
 var registry = sync.OnceValues(func() (*plugin.Registry, error) {
-	return plugin.NewRegistry(append(stdlib.Extensions(), censusKind)...)
+	return plugin.NewRegistry(append(stdlib.Extensions(), censusKind, hoardKind)...)
 })
 
 // folder holds one dataflow and its files.

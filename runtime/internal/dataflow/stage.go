@@ -7,8 +7,11 @@ import (
 	"pkgflow/runtime/vec"
 )
 
-// mostHeldRows bounds what a Flusher holds when a chunk multiplies, as it can in a join.
-const mostHeldRows = 1 << 17
+// These bound what a Flusher holds when a chunk multiplies, as it can in a join.
+const (
+	mostHeldRows  = 1 << 17
+	mostHeldBytes = 8 << 20
+)
 
 // stage is one worker's part of a node, and the plugin.Output that it is given.
 type stage struct {
@@ -22,6 +25,7 @@ type stage struct {
 	processor plugin.Worker
 	flusher   plugin.Flusher
 	held      int // rows since the last flush
+	heldBytes int // their weight
 	broken    bool
 
 	rejects *rejects
@@ -76,7 +80,43 @@ func (w *worker) stageFor(e *edge) (*stage, error) {
 	return s, s.connect()
 }
 
+// weight estimates, from a sample of the rows, what a copy of their strings and lists takes.
+// Multiplied rows share those until they are copied.
+func weight(b *vec.Batch) (bytes int) {
+	const stride, itemBytes = 16, 16
+	for _, v := range b.Cols {
+		storage := vec.StorageOf(v.Type.Kind)
+		for k := 0; k < len(b.Rows) && (storage == vec.InStrs || storage == vec.InItems); k += stride {
+			switch i, alike := b.Rows[k], min(stride, len(b.Rows)-k); {
+			case v.IsNull(i):
+			case storage == vec.InStrs:
+				bytes += alike * len(v.Strs[i])
+			default:
+				bytes += alike * len(v.Items[i]) * itemBytes
+			}
+		}
+	}
+	return bytes
+}
+
+func (s *stage) takeHalves(b *vec.Batch) error {
+	half, middle := *b, len(b.Rows)/2
+	half.Rows = b.Rows[:middle:middle]
+	if err := s.take(&half); err != nil {
+		return err
+	}
+	half.Rows = b.Rows[middle:]
+	return s.take(&half)
+}
+
 func (s *stage) take(b *vec.Batch) error {
+	if s.flusher != nil {
+		bytes := weight(b)
+		if bytes > mostHeldBytes && len(b.Rows) > 1 {
+			return s.takeHalves(b)
+		}
+		s.heldBytes += bytes
+	}
 	if !s.spools {
 		s.node.taken.Add(int64(len(b.Rows)))
 	}
@@ -86,7 +126,7 @@ func (s *stage) take(b *vec.Batch) error {
 		return s.node.blame(err)
 	}
 	s.broken = false
-	if s.held += len(b.Rows); s.flusher == nil || s.held < mostHeldRows {
+	if s.held += len(b.Rows); s.flusher == nil || s.held < mostHeldRows && s.heldBytes < mostHeldBytes {
 		return nil
 	}
 	if err := s.AwaitTurn(); err != nil {
@@ -101,7 +141,7 @@ func (s *stage) flush() (err error) {
 	}
 	defer func() { s.broken, err = err != nil, s.node.blame(err) }()
 	defer catchPanic(&err)
-	s.held = 0
+	s.held, s.heldBytes = 0, 0
 	return s.flusher.Flush()
 }
 

@@ -33,20 +33,13 @@ type worker struct {
 }
 
 func (w *worker) Process(b *vec.Batch) error {
-	// A chunk that a join has multiplied waits for its turn, so as not to pile up.
-	const mostPending = 1 << 17
 	prepared, faults := w.prepare(b)
 	if err := w.out.Reject(b, faults); err != nil {
 		return err
 	}
 	w.numbers = w.groups.find(w.numbers, &w.probe, prepared.Cols, prepared.Rows)
-	if w.pending.Append(prepared); w.pending.Len < mostPending {
-		return nil
-	}
-	if err := w.out.AwaitTurn(); err != nil {
-		return err
-	}
-	return w.Flush()
+	w.pending.Append(prepared)
+	return nil
 }
 
 func (w *worker) Flush() error {

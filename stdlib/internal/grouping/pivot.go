@@ -118,6 +118,10 @@ func (s *slotter) prepare(b *vec.Batch) (*vec.Batch, vec.Faults) {
 			s.slots.Ints[i], r.Rows = int64(slot), append(r.Rows, i)
 			continue
 		}
+		if b.Cols[at].IsNull(i) {
+			s.faults.Add(i, vec.CodeNoMatch, "the key is null, which fills no column; give it a value with ?? in a derive, filter such rows out, or read .errors")
+			continue
+		}
 		s.faults.Add(i, vec.CodeNoMatch, fmt.Sprintf("no column has the key %q; declare one, filter such rows out, or read .errors",
 			convert.Format(b.Cols[at].Value(i), s.key.Type)))
 	}

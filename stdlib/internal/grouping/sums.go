@@ -63,8 +63,11 @@ func (c *counter) write(out []*vec.Vector, numbers []int32) error {
 }
 
 func (m measure) overflow(group int32, t types.Type) error {
-	return &groupError{group, m.column, vec.CodeOverflow,
-		fmt.Sprintf("the %s does not fit %s; convert its argument to a type with more room, such as decimal(x, 38, 0) for an int", m.function, t.NotNull())}
+	remedy := "divide the values first, or convert them with float(x)"
+	if t.Kind == types.Int {
+		remedy = "convert the values with decimal(x, 38, 0)"
+	}
+	return &groupError{group, m.column, vec.CodeOverflow, fmt.Sprintf("the %s does not fit %s; %s", m.function, t.NotNull(), remedy)}
 }
 
 // exactSum is sum or avg of ints or decimals.
