@@ -21,6 +21,7 @@ type writer struct {
 	*destination
 	out        plugin.Output
 	formatters []*convert.Formatter
+	proofs     []*proof              // nil for a field without a format
 	encoder    transform.Transformer // nil for UTF-8
 	faults     vec.Faults
 
@@ -37,7 +38,11 @@ func (d *destination) NewWorker(_ int, out plugin.Output) (plugin.Worker, error)
 		if err != nil {
 			return nil, err
 		}
-		w.formatters = append(w.formatters, formatter)
+		proof, err := newProof(f)
+		if err != nil {
+			return nil, err
+		}
+		w.formatters, w.proofs = append(w.formatters, formatter), append(w.proofs, proof)
 	}
 	return w, nil
 }
@@ -72,6 +77,12 @@ func (w *writer) makeRecord(b *vec.Batch, row int32) bool {
 			continue
 		}
 		w.cell = w.formatters[i].Append(w.cell[:0], v, row)
+		if p := w.proofs[i]; p != nil && !p.holds(vec.View(w.cell), v, row) {
+			w.faults = append(w.faults, vec.Fault{Row: row, Column: f.Name, Code: vec.CodeTruncation, Message: fmt.Sprintf(
+				"the format %q would turn %s into %.60q, which is another value; choose a format that shows all of it, or round or convert it first",
+				f.options.Format, convert.Format(v.Value(row), v.Type), w.cell)})
+			return false
+		}
 		if code, why := w.appendCell(f); code != "" {
 			w.faults = append(w.faults, vec.Fault{Row: row, Column: f.Name, Code: code, Message: fmt.Sprintf("cannot write %.60q, for %s", w.cell, why)})
 			return false
