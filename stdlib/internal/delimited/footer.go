@@ -9,11 +9,13 @@ import (
 	"pkgflow/runtime/vec"
 )
 
-// footerCutter gives a text without its last lines, and without the blank ones below those.
+// footerCutter gives a text without its last lines, and without the blank rows below those.
 type footerCutter struct {
 	in    io.Reader
 	file  string
 	lines int64
+	// delimiter is without its outer blanks.
+	delimiter []byte
 	// The bytes of buffer from given to safe are known to lie above the footer.
 	buffer      []byte
 	given, safe int
@@ -35,8 +37,12 @@ func (f *footerCutter) Read(p []byte) (n int, err error) {
 		if f.buffer, f.ended, err = readUpTo(f.in, slices.Grow(held, more), len(held)+more); err != nil {
 			return 0, err
 		}
+		whole := f.buffer
+		if !f.ended { // a part of a line may yet turn out blank
+			whole = whole[:bytes.LastIndexAny(whole, "\r\n")+1]
+		}
 		var found int64
-		if f.safe, found = footerStart(f.buffer, f.lines); f.ended && found < f.lines {
+		if f.safe, found = footerStart(f.trimBlankRows(whole), f.lines); f.ended && found < f.lines {
 			return 0, plugin.Errorf(vec.CodeMalformed, "%s: the file ends without its footer (footer_lines = %d); it may be cut short", f.file, f.lines)
 		}
 	}
@@ -45,9 +51,18 @@ func (f *footerCutter) Read(p []byte) (n int, err error) {
 	return n, nil
 }
 
+// trimBlankRows also takes off rows of bare delimiters, which spreadsheets leave below a footer.
+func (f *footerCutter) trimBlankRows(text []byte) []byte {
+	for before := -1; len(text) != before; {
+		before = len(text)
+		text = bytes.TrimSuffix(bytes.TrimRight(text, " \t\r\n\x1a"), f.delimiter)
+	}
+	return text
+}
+
 // footerStart returns where the last lines of text start, and how many of them it has.
 func footerStart(text []byte, lines int64) (start int, found int64) {
-	if text = bytes.TrimRight(text, " \t\r\n\x1a"); len(text) == 0 {
+	if len(text) == 0 {
 		return 0, 0
 	}
 	for found = 1; ; found++ {

@@ -32,13 +32,10 @@ func (f File) Names(c plugin.Context, possible []string) ([]string, error) {
 		return nil, err
 	}
 	defer input.Close()
-	text, _ := r.charset.Decode(input)
+	text, _ := r.charset.Decode(input.Text("delimited text"))
 	top, whole, err := readUpTo(text, make([]byte, 0, maxHeaderBytes), maxHeaderBytes)
 	if err != nil {
 		return nil, datafile.ReadError(search.file, err)
-	}
-	if err := refuseOtherFormats(vec.View(top), search.file); err != nil {
-		return nil, err
 	}
 	// The search for the names that are there also says why there are none.
 	if found := search.mostNames(vec.View(top)); len(found) > 0 {

@@ -148,7 +148,7 @@ func (r reading) open(flow plugin.Flow, in *datafile.Input) (*source, error) {
 	if datafile.Compressed(in.Path) {
 		size = 0
 	}
-	return s, s.begin(in, size)
+	return s, s.begin(in.Text("delimited text"), size)
 }
 
 // begin reads the top of a file. With its size, if known, a small one gets small buffers.
@@ -163,9 +163,6 @@ func (s *source) begin(in io.Reader, size int) (err error) {
 		if top, whole, err = readUpTo(in, slices.Grow(top, length-len(top)), length); err != nil {
 			return datafile.ReadError(file, err)
 		}
-		if err = refuseOtherFormats(vec.View(top), file); err != nil {
-			return err
-		}
 		if s.layout, err = s.search.find(vec.View(top), whole); err == nil || whole {
 			break
 		}
@@ -177,7 +174,7 @@ func (s *source) begin(in io.Reader, size int) (err error) {
 	s.note(blankRowsNote, s.blanks)
 	in = io.MultiReader(bytes.NewReader(top[s.start:]), in)
 	if s.footerLines > 0 {
-		in = &footerCutter{in: in, file: file, lines: s.footerLines}
+		in = &footerCutter{in: in, file: file, lines: s.footerLines, delimiter: []byte(strings.TrimSpace(s.dialect.delimiter))}
 		s.note("footer lines skipped", s.footerLines)
 	}
 	s.chunker = chunker{

@@ -42,11 +42,12 @@ type chunker struct {
 
 func (s *source) newChunker(in *datafile.Input) *chunker {
 	k := &chunker{source: s, file: in.File}
+	text := in.Text("text of fixed width")
 	if !s.inBytes {
-		k.in, k.found = s.charset.Decode(in)
+		k.in, k.found = s.charset.Decode(text)
 		return k
 	}
-	if k.in, k.found = (datafile.Charset{}).Decode(in); !k.found.Marked && s.charset.Codec != nil {
+	if k.in, k.found = (datafile.Charset{}).Decode(text); !k.found.Marked && s.charset.Codec != nil {
 		k.found, k.raw = s.charset, true
 	}
 	return k
