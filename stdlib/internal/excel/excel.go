@@ -1,9 +1,13 @@
 // Package excel reads and writes .xlsx workbooks.
 //
-// A workbook is a zip archive of XML parts, which are streamed with the standard library: that
-// keeps memory bounded, and gives each cell's stored type and digits. A source opens the archive
-// (workbook.go), reads a sheet's rows in turn (sheet.go) and converts their cells side by side
-// (cell.go). A destination's workers encode rows side by side (encode.go) and write in turn.
+// A workbook is a zip archive of XML parts, which are streamed with archive/zip and encoding/xml.
+// excelize streams rows too, but as of v2.11.1 its iterator gives a cell as a string without its
+// type or style, so a date, a number, an error and a text cannot be told apart short of loading
+// the whole sheet. It also drops the XML decoder's errors, so a damaged sheet just ends early.
+//
+// A source opens the archive (workbook.go), reads a sheet's rows in turn (sheet.go) and converts
+// their cells side by side (cell.go). A destination's workers encode rows side by side (encode.go)
+// and write in turn.
 package excel
 
 import (

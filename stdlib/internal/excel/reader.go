@@ -54,21 +54,21 @@ func (r *reader) Claim() (bool, error) {
 
 func (r *reader) takeRows(t *table) error {
 	for size := 0; len(r.origin.Lines) < r.flow.BatchRows() && size < chunkBytes; {
-		if t.given >= t.row {
-			if ok, err := t.next(); !ok {
+		if t.given >= t.current.number {
+			if ok, err := t.advance(r.FooterLines); !ok {
 				return err
 			}
 		}
 		if !r.KeepEmptyRows {
-			r.note("blank rows skipped", int64(t.row-t.given-1))
-			t.given = t.row - 1
+			r.note("blank rows skipped", int64(t.current.number-t.given-1))
+			t.given = t.current.number - 1
 		}
 		t.given++
 		r.origin.Lines = append(r.origin.Lines, int64(t.given))
 		for _, place := range t.places {
 			var c cell
-			if i, ok := slices.BinarySearchFunc(t.cells, place, byColumn); ok && t.given == t.row {
-				c = t.cells[i]
+			if i, ok := slices.BinarySearchFunc(t.current.cells, place, byColumn); ok && t.given == t.current.number {
+				c = t.current.cells[i]
 			}
 			r.cells, size = append(r.cells, c), size+len(c.text)
 		}
@@ -96,7 +96,7 @@ func (r *reader) Read() error {
 		datafile.FillName(r.batch.Cols[len(r.parsers)], r.table.file.Name)
 	}
 	if faults := r.faults.Sorted(); len(faults) > 0 {
-		if err := r.out.Reject(r.batch, faults); err != nil {
+		if err := datafile.Reject(r.out, r.batch, faults, len(r.parsers), r.found); err != nil {
 			return err
 		}
 		r.good = faults.Without(r.good[:0], vec.AllRows(n))
@@ -105,6 +105,10 @@ func (r *reader) Read() error {
 		}
 	}
 	return r.out.Emit(0, r.batch)
+}
+
+func (r *reader) found(row int32, column int) string {
+	return r.cells[int(row)*len(r.parsers)+column].label(r.table.from1904)
 }
 
 // readColumn takes each cell for what it is itself, whatever its neighbours are.

@@ -2,13 +2,18 @@ package excel
 
 import (
 	"fmt"
+	"slices"
 
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/plugin"
+	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/datafile"
 )
+
+// maxFooterRows bounds the rows that are read ahead.
+const maxFooterRows = 100
 
 type sourceProperties struct {
 	datafile.Source
@@ -18,6 +23,7 @@ type sourceProperties struct {
 	DecimalMark   string   `default:"." doc:"The mark before decimals in numbers that are stored as text: \".\" or \",\"."`
 	NullValues    []string `doc:"Texts and errors, such as \"#N/A\", that mean null."`
 	KeepEmptyRows bool     `default:"false" doc:"Empty rows above the last filled one are rows of empty cells, and are not skipped."`
+	FooterLines   int64    `default:"0" min:"0" doc:"How many filled rows at the end of the range, such as totals, are left out."`
 
 	Columns spec.Declared[columnProperties] `is:"required" doc:"The columns to read."`
 }
@@ -59,6 +65,9 @@ func (p *sourceProperties) reading() (r reading, mistakes []mistake) {
 	} else if width := r.area.right - r.area.left + 1; !p.Header && width < len(p.Columns) {
 		mistakes = append(mistakes, mistake{"range", fmt.Sprintf("the range is too narrow for %d columns", len(p.Columns)), "widen it"})
 	}
+	if p.FooterLines > maxFooterRows {
+		mistakes = append(mistakes, mistake{"footer_lines", fmt.Sprintf("a footer has at most %d rows", maxFooterRows), "end `range` above it"})
+	}
 	options := convert.Options{Place: convert.InFile}
 	if p.DecimalMark == "," {
 		options.DecimalMark = ','
@@ -95,6 +104,32 @@ type table struct {
 	titles int64
 	// given is the number of the last row that was handed out or skipped. The sheet may be ahead.
 	given int
+	// current is the last filled row that is known to lie above the footer, and ahead those read since.
+	current filledRow
+	ahead   []filledRow
+}
+
+type filledRow struct {
+	number int
+	cells  []cell
+}
+
+// advance sets current, and reports false if only the footer is left.
+func (t *table) advance(footer int64) (bool, error) {
+	for int64(len(t.ahead)) <= footer {
+		ok, err := t.next()
+		if !ok && err == nil && int64(len(t.ahead)) < footer {
+			err = plugin.Errorf(vec.CodeMalformed, "%s: the rows end without their footer (footer_lines = %d); check `sheet` and `range`", t.place(), footer)
+		}
+		if !ok {
+			return false, err
+		}
+		t.ahead, t.cells = append(t.ahead, filledRow{t.row, t.cells}), nil
+	}
+	t.cells = t.current.cells // for the sheet to use again
+	t.current = t.ahead[0]
+	t.ahead = slices.Delete(t.ahead, 0, 1)
+	return true, nil
 }
 
 func (r reading) openTable(c plugin.Context, in *datafile.Input) (*table, error) {
@@ -184,6 +219,7 @@ func (s *source) nextTable() (bool, error) {
 		return false, err
 	}
 	s.note("title rows skipped", s.current.titles)
+	s.note("footer lines skipped", s.FooterLines)
 	return true, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"pkgflow/compiler/types"
@@ -77,6 +78,9 @@ func decoderOf(t pq.Type, declared types.Kind) (types.Type, decoder) {
 	case *format.NullType:
 		return types.Of(types.Null), decodeNull
 	case nil:
+		if t.ConvertedType() != nil && *t.ConvertedType() == deprecated.Interval { // it has no logical type
+			return types.Type{}, nil
+		}
 	default:
 		return types.Type{}, nil
 	}

@@ -95,6 +95,7 @@ func (c *cursor) read(dst *vec.Vector, decode decoder, scratch []pq.Value, fault
 				dst.SetNull(row)
 			} else if flaw := decode(dst, row, v); flaw != nil {
 				faults.Add(row, flaw.code, flaw.message)
+				dst.SetNull(row)
 			}
 			row++
 		}

@@ -6,6 +6,7 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 
 	"pkgflow/compiler/types"
+	"pkgflow/runtime/convert"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/datafile"
@@ -95,6 +96,13 @@ func (r *reader) decode() error {
 	return r.release(g.file)
 }
 
+func (r *reader) found(row int32, column int) string {
+	if v := r.stored[column]; !v.IsNull(row) {
+		return convert.Format(v.Value(row), v.Type)
+	}
+	return ""
+}
+
 // emit converts the batch that was decoded, and sends it on.
 func (r *reader) emit() error {
 	n := r.batch.Len
@@ -121,7 +129,7 @@ func (r *reader) emit() error {
 	r.faults = r.faults.Sorted()
 	r.batch.Rows = r.faults.Without(r.good[:0], vec.AllRows(n))
 	if len(r.faults) > 0 {
-		if err := r.out.Reject(&r.batch, r.faults); err != nil {
+		if err := datafile.Reject(r.out, &r.batch, r.faults, len(r.stored), r.found); err != nil {
 			return err
 		}
 	}

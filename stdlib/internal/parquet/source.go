@@ -65,6 +65,10 @@ func (p *sourceProperties) Undeclared(c plugin.Context) (columns []types.Column,
 			if i < 0 {
 				return nil, plugin.Errorf(codeHeader, "%s has the column %q, which %s lacks; read them apart, or declare the columns that are wanted", listed.Shown, column.Name, files[0].Shown)
 			}
+			if columns[i].Type.Kind == types.Float && column.Type.Kind != types.Float && column.Type.Kind.Numeric() {
+				return nil, plugin.Errorf(codeHeader, "%s has the column %q as %s, which would be rounded to the float that it is in %s; declare the column with the type that is wanted",
+					listed.Shown, column.Name, column.Type.NotNull(), files[0].Shown)
+			}
 			columns[i].Type.Nullable = columns[i].Type.Nullable || column.Type.Nullable
 		}
 	}
