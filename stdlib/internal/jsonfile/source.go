@@ -80,12 +80,25 @@ func newSchema(columns spec.Declared[ColumnProperties]) (s *schema, mistakes tex
 	return s, mistakes
 }
 
-// Validate opens each file.
+// Validate reads each file up to the end of its first record.
 func (p *sourceProperties) Validate(v plugin.Validation) error {
-	if _, mistakes := p.schema(); len(mistakes) > 0 {
+	s, mistakes := p.schema()
+	if len(mistakes) > 0 {
 		return mistakes.Err()
 	}
-	return p.ValidateEach(v, textcells.ReadsStart)
+	return p.ValidateEach(v, func(in *datafile.Input) error {
+		t, _ := s.openFile(in, p.Lines, 1)
+		defer t.stop()
+		t.chunk = &chunk{}
+		err, _ := t.next()
+		return err
+	})
+}
+
+// openFile also reports whether the text passes through a decoder.
+func (s *schema) openFile(in *datafile.Input, lines *bool, batchRows int) (_ *text, decoded bool) {
+	utf8, charset := s.charset.Decode(in.Text("JSON"))
+	return s.open(utf8, in.Shown, len(s.records) == 0 && isLines(lines, in.Path), batchRows), charset.Codec != nil
 }
 
 type source struct {
@@ -97,6 +110,7 @@ type source struct {
 	file    datafile.File
 	decoded bool
 	text    *text // nil between files
+	ended   bool
 }
 
 func openSource(flow plugin.Flow, p *sourceProperties) (plugin.Source, error) {
@@ -116,6 +130,9 @@ func (s *source) Close() error {
 	if s.text != nil {
 		s.text.stop()
 	}
+	if s.ended {
+		textcells.WarnOfAbsent(s.flow, s.columns)
+	}
 	return s.files.Close()
 }
 
@@ -129,11 +146,11 @@ func (r *fileReader) Claim() (bool, error) {
 	for s.text == nil || !r.claim(s.text) {
 		in, err := s.files.Next()
 		if in == nil {
+			s.ended = err == nil
 			return false, err
 		}
-		decoded, charset := s.charset.Decode(in)
-		s.file, s.decoded = in.File, charset.Codec != nil
-		s.text = s.open(decoded, in.Shown, len(s.records) == 0 && isLines(s.lines, in.Path), s.flow.BatchRows())
+		s.file = in.File
+		s.text, s.decoded = s.openFile(in, s.lines, s.flow.BatchRows())
 	}
 	r.decoded = s.decoded
 	r.rows.From(s.file)

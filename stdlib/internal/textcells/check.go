@@ -2,12 +2,9 @@ package textcells
 
 import (
 	"cmp"
-	"errors"
-	"io"
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
-	"pkgflow/stdlib/internal/datafile"
 )
 
 // Mistakes are values that properties cannot take. The compiler reports those of literals, and
@@ -41,12 +38,4 @@ func (m Mistakes) Err() error {
 		return nil
 	}
 	return plugin.Errorf("property", "%s: %w; %s", cmp.Or(m[0].Property, "the input"), m[0].Cause, m[0].Remedy)
-}
-
-// ReadsStart is for ValidateEach: it fails for a file that cannot be read or unpacked.
-func ReadsStart(in *datafile.Input) error {
-	if _, err := in.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
-		return err
-	}
-	return nil
 }

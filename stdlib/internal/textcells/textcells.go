@@ -5,9 +5,11 @@ package textcells
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/convert"
+	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/datafile"
@@ -19,11 +21,25 @@ type Column struct {
 	// Path is where a record has the value.
 	Path   string
 	parser *convert.Parser // nil for a list or a record, which is JSON
+	met    *sightings
+}
+
+// sightings says whether any record has had a column's path, and whether any has lacked it.
+type sightings struct{ present, missing atomic.Bool }
+
+// WarnOfAbsent follows the last row. It names each column that is all null because no record had
+// its path, which is more often a slip than a fact.
+func WarnOfAbsent(flow plugin.Flow, columns []Column) {
+	for _, c := range columns {
+		if c.Type.Nullable && c.met.missing.Load() && !c.met.present.Load() {
+			flow.Log(event.Warn, fmt.Sprintf("no record has %q, so the column %s is all null; check the spelling and the case, or set the column's path", c.Path, c.Name))
+		}
+	}
 }
 
 // NewColumn fails if the format does not suit the type.
 func NewColumn(column types.Column, path string, format *string) (c Column, err error) {
-	c = Column{Column: column, Path: path}
+	c = Column{Column: column, Path: path, met: &sightings{}}
 	options := convert.Options{Place: convert.InFile}
 	if format != nil {
 		options.Format = *format
@@ -131,7 +147,7 @@ func (r *Rows) Emit(out plugin.Output) error {
 				r.faults[i].Message += r.Locate(r.faults[i].Row)
 			}
 		}
-		if err := out.Reject(b, r.faults); err != nil {
+		if err := r.reject(out); err != nil {
 			return err
 		}
 		r.good = r.faults.Without(r.good[:0], b.Rows)
@@ -143,6 +159,15 @@ func (r *Rows) Emit(out plugin.Output) error {
 	return out.Emit(0, b)
 }
 
+func (r *Rows) reject(out plugin.Output) error {
+	if r.Batch.Origin.Records[r.faults[0].Row] != "" {
+		return out.Reject(&r.Batch, r.faults)
+	}
+	return datafile.Reject(out, &r.Batch, r.faults, len(r.columns), func(row int32, column int) string {
+		return r.cells[int(row)*len(r.columns)+column].Text
+	})
+}
+
 func (r *Rows) clear() {
 	origin := r.Batch.Origin
 	origin.Lines, origin.Records, r.cells, r.faults = origin.Lines[:0], origin.Records[:0], r.cells[:0], r.faults[:0]
@@ -150,6 +175,7 @@ func (r *Rows) clear() {
 
 func (r *Rows) parse(i int) {
 	column, dst := &r.columns[i], r.Batch.Cols[i]
+	missing := 0
 	for _, row := range r.good {
 		cell := r.cells[int(row)*len(r.columns)+i]
 		r.texts[row] = cell.Text
@@ -159,7 +185,9 @@ func (r *Rows) parse(i int) {
 			}
 			continue
 		}
-		r.texts[row] = ""
+		if r.texts[row] = ""; cell.State == Missing {
+			missing++
+		}
 		dst.SetNull(row)
 		switch {
 		case column.Type.Nullable:
@@ -169,6 +197,11 @@ func (r *Rows) parse(i int) {
 		default:
 			r.faults.Add(row, vec.CodeNull, fmt.Sprintf("the value is null, but the column cannot be; declare it as %s", column.Type.OrNull()))
 		}
+	}
+	if missing < len(r.good) {
+		column.met.present.Store(true)
+	} else if missing > 0 {
+		column.met.missing.Store(true)
 	}
 	if column.parser != nil {
 		column.parser.Parse(dst, r.texts, r.good, &r.faults)

@@ -15,6 +15,8 @@ import (
 // element is one that is open.
 type element struct {
 	name xml.Name
+	// size counts the bytes of its start tag that the decoder may keep until it ends.
+	size int
 	// slots has, for each column, what has been found with this element as the base of its path.
 	slots []slot
 	// filling lists the slots that take this element's text.
@@ -37,7 +39,7 @@ type document struct {
 	// row is the place in open of the row's element, or -1.
 	row     int
 	rowLine int64
-	held    int // bytes in slots
+	held    int // bytes in slots and open elements
 
 	roots, elements, rows int64
 	// decoded is set if a decoder has left U+FFFD for bytes that are not in the encoding.
@@ -105,6 +107,13 @@ func (d *document) enter(start xml.StartElement) error {
 	if e.name, e.filling = start.Name, e.filling[:0]; e.slots == nil {
 		e.slots = make([]slot, len(d.columns))
 	}
+	e.size = len(start.Name.Space) + len(start.Name.Local)
+	for _, a := range start.Attr {
+		if a.Name.Space == "xmlns" || a.Name.Local == "xmlns" {
+			e.size += len(a.Name.Local) + len(a.Value) + declarationBytes
+		}
+	}
+	d.held += e.size
 	if d.element.end(d.open) && (!d.anchored || len(d.element) == len(d.open)) {
 		if d.row >= 0 {
 			return d.fail("<%s> is inside another row; say which are rows with a path from the root, such as element = %q", start.Name.Local, d.pathTo(d.row))
@@ -194,6 +203,8 @@ func (d *document) leave(c *chunk) {
 			}
 		}
 	}
+	d.held -= d.open[depth].size
+	d.open[depth].name = xml.Name{}
 	d.open = d.open[:depth]
 }
 

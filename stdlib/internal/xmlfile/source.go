@@ -79,12 +79,29 @@ func (p *sourceProperties) schema() (s *schema, mistakes textcells.Mistakes) {
 	return s, mistakes
 }
 
-// Validate opens each file.
+// Validate reads each file up to the end of its first row.
 func (p *sourceProperties) Validate(v plugin.Validation) error {
-	if _, mistakes := p.schema(); len(mistakes) > 0 {
+	s, mistakes := p.schema()
+	if len(mistakes) > 0 {
 		return mistakes.Err()
 	}
-	return p.ValidateEach(v, textcells.ReadsStart)
+	return p.ValidateEach(v, func(in *datafile.Input) error {
+		d, err := s.open(in)
+		if err == nil {
+			_, err = d.fill(&chunk{rows: textcells.NewRows(s.columns, false)}, 1)
+		}
+		return err
+	})
+}
+
+func (s *schema) open(in *datafile.Input) (*document, error) {
+	text, charset, err := s.decode(in)
+	if err != nil {
+		return nil, err
+	}
+	d := &document{schema: s, row: -1, decoded: charset.Codec != nil}
+	d.start(text, in.Shown)
+	return d, nil
 }
 
 var declaredEncoding = regexp.MustCompile(`^\s*<\?xml\s[^>]*encoding\s*=\s*["']([^"']*)["']`)
@@ -92,7 +109,7 @@ var declaredEncoding = regexp.MustCompile(`^\s*<\?xml\s[^>]*encoding\s*=\s*["'](
 // decode returns a file as UTF-8.
 func (s *schema) decode(in *datafile.Input) (io.Reader, datafile.Charset, error) {
 	const longestDeclaration = 256
-	buffered := bufio.NewReader(in)
+	buffered := bufio.NewReader(in.Text("XML"))
 	start, _ := buffered.Peek(longestDeclaration) // a failure comes again with the next read
 	var charset datafile.Charset
 	if s.charset != nil {
@@ -115,6 +132,7 @@ type source struct {
 
 	file     datafile.File
 	document *document // nil between files
+	ended    bool
 }
 
 func openSource(flow plugin.Flow, p *sourceProperties) (plugin.Source, error) {
@@ -130,7 +148,12 @@ func (s *source) NewReader(out plugin.Output) (plugin.Reader, error) {
 	return &reader{source: s, out: out, chunk: chunk{rows: textcells.NewRows(s.columns, s.properties.FileColumn != nil)}}, nil
 }
 
-func (s *source) Close() error { return s.files.Close() }
+func (s *source) Close() error {
+	if s.ended {
+		textcells.WarnOfAbsent(s.flow, s.columns)
+	}
+	return s.files.Close()
+}
 
 type reader struct {
 	*source
@@ -143,14 +166,13 @@ func (r *reader) Claim() (bool, error) {
 	if r.document == nil {
 		in, err := r.files.Next()
 		if in == nil {
+			r.ended = err == nil
 			return false, err
 		}
-		text, charset, err := r.decode(in)
-		if err != nil {
+		if r.document, err = r.open(in); err != nil {
 			return false, err
 		}
-		r.file, r.document = in.File, &document{schema: r.schema, row: -1, decoded: charset.Codec != nil}
-		r.document.start(text, in.Shown)
+		r.file = in.File
 	}
 	d, more := r.document, false
 	r.chunk.text = r.chunk.text[:0]

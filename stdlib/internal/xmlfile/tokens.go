@@ -16,6 +16,8 @@ const (
 	maxDepth = 256
 	// maxRecordBytes bounds a row, any other token, and the values kept from around a row.
 	maxRecordBytes = 16 << 20
+	// declarationBytes is about what the decoder spends on a namespace, beside its text.
+	declarationBytes = 64
 )
 
 var (
