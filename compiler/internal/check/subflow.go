@@ -95,8 +95,19 @@ func (c *checker) checkAlone(def *subflow) {
 		comp.readFrom[ir.Errors] = true
 	}
 	f.checkPaths()
+	f.checkInputsRead(def)
 	def.broken, def.proven = c.mistakes[reported:].HasErrors(), c.faults == faults
 	c.faults = faults // what only a use can tell is no fault of whatever asked for this check
+}
+
+// checkInputsRead keeps a subflow from swallowing rows: to the dataflow around it, they seem read.
+func (f *flow) checkInputsRead(def *subflow) {
+	for _, line := range def.inputs {
+		if name := line.Name.Text; !f.tangled && !f.names[name].readFrom[""] {
+			f.c.errorf(unreadOutput, line.Name.Span, "read them with `from "+name+"`, or remove the input; a discard destination drops rows on purpose",
+				"nothing reads the rows of the input %s", name)
+		}
+	}
 }
 
 // readSubflow sorts the lines of a subflow, and reads its parameters and inputs.
