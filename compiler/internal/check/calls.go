@@ -38,9 +38,13 @@ func (c *checker) call(e env, x *syntax.Call) value {
 	case name == "sum" && ordinary != nil && len(x.Args) == 2:
 		return c.invoke(e, ordinary, x, []value{c.each(e, "map", x)})
 	case ordinary != nil:
-		return c.invoke(e, ordinary, x, c.arguments(e, ordinary, x.Args))
+		args := c.arguments(e, ordinary, x.Args)
+		if aggregate != nil && e.inAggregate && len(x.Args) == 1 && slices.Contains([]types.Kind{types.Int, types.Decimal, types.Float}, args[0].Type.Kind) {
+			return c.nestedAggregate(x) // the ordinary namesake takes a list
+		}
+		return c.invoke(e, ordinary, x, args)
 	case aggregate != nil && e.inAggregate:
-		return c.fail(badAggregate, x.Func.Span, "aggregate twice, with one transform below the other", "%s cannot stand inside another aggregate function", name)
+		return c.nestedAggregate(x)
 	case aggregate != nil:
 		return c.fail(badAggregate, x.Func.Span, "use it in a column line of an aggregate transform", "%s works on a group of rows, and there is none here", name)
 	case slices.Contains(intrinsics, name):
@@ -53,6 +57,10 @@ func (c *checker) call(e env, x *syntax.Call) value {
 		remedy = "write " + ours
 	}
 	return c.fail(unknownFunction, x.Func.Span, remedy, "there is no function %q", name)
+}
+
+func (c *checker) nestedAggregate(x *syntax.Call) value {
+	return c.fail(badAggregate, x.Func.Span, "aggregate twice, with one transform below the other", "%s cannot stand inside another aggregate function", x.Func.Text)
 }
 
 func (c *checker) functionNames() []string {

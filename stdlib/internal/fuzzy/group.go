@@ -5,6 +5,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/transforms"
 )
 
 type groupProperties struct {
@@ -43,17 +44,16 @@ type groups struct {
 
 func (g *groups) NewWorker(input int, out plugin.Output) (plugin.Worker, error) {
 	r, err := newReader(g.flow, input, g.Text.Expr, g.Exact)
-	added := vec.NewBatch(g.flow.Outputs()[0][len(g.flow.Inputs()[0]):])
-	return &grouper{groups: g, reader: r, out: out, added: added}, err
+	const added = 3 // the key, the canonical text and the similarity
+	return &grouper{groups: g, reader: r, out: out, output: transforms.NewExtender(g.flow, added)}, err
 }
 
 type grouper struct {
 	*groups
 	reader        *reader
 	out           plugin.Output
-	added         *vec.Batch
+	output        *transforms.Extender
 	good, ofGroup []int32
-	result        vec.Batch
 }
 
 func (w *grouper) Process(b *vec.Batch) error {
@@ -65,8 +65,9 @@ func (w *grouper) Process(b *vec.Batch) error {
 		return err
 	}
 	w.good, w.ofGroup = w.reader.faults.Without(w.good[:0], b.Rows), w.ofGroup[:0]
-	w.added.Reset(b.Len)
-	keys, canonical, scores := w.added.Cols[0], w.added.Cols[1], w.added.Cols[2]
+	added := w.output.Added
+	added.Reset(b.Len)
+	keys, canonical, scores := added.Cols[0], added.Cols[1], added.Cols[2]
 	for _, i := range w.good {
 		m, err := w.place(b, i)
 		if err != nil {
@@ -75,8 +76,7 @@ func (w *grouper) Process(b *vec.Batch) error {
 		keys.Ints[i], scores.Floats[i], w.ofGroup = int64(m.row)+1, m.similarity, append(w.ofGroup, m.row)
 	}
 	canonical.Gather(w.good, w.canonical, w.ofGroup)
-	w.result = vec.Batch{Cols: append(append(w.result.Cols[:0], b.Cols...), w.added.Cols...), Len: b.Len, Rows: w.good, Origin: b.Origin}
-	return w.out.Emit(0, &w.result)
+	return w.out.Emit(0, w.output.Extend(b, w.good))
 }
 
 // place returns the group of a row, which it starts if there is none.

@@ -14,6 +14,7 @@ import (
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/spill"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/transforms"
 )
 
 const codeFile = "file"
@@ -115,8 +116,8 @@ func (t *importer) nextBatch() (err error) {
 }
 
 func (t *importer) NewReader(out plugin.Output) (plugin.Reader, error) {
-	columns := t.flow.Outputs()[0]
-	return &importReader{importer: t, out: out, content: vec.New(columns[len(columns)-1].Type)}, nil
+	output := transforms.NewExtender(t.flow, 1)
+	return &importReader{importer: t, out: out, output: output, content: output.Added.Cols[0]}, nil
 }
 
 type importReader struct {
@@ -127,7 +128,7 @@ type importReader struct {
 	faults   vec.Faults
 	content  *vec.Vector
 	data     bytes.Buffer
-	result   vec.Batch
+	output   *transforms.Extender
 }
 
 func (r *importReader) Claim() (bool, error) {
@@ -204,8 +205,7 @@ func (r *importReader) Read() error {
 	if err := r.out.Reject(r.rows, faults); err != nil {
 		return err
 	}
-	extend(&r.result, r.rows, r.content).Rows = faults.Without(nil, r.rows.Rows)
-	return r.out.Emit(0, &r.result)
+	return r.out.Emit(0, r.output.Extend(r.rows, faults.Without(nil, r.rows.Rows)))
 }
 
 func (r *importReader) readFile(path spec.Path) error {

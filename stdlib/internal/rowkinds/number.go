@@ -9,6 +9,7 @@ import (
 	"pkgflow/runtime/decimal"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/transforms"
 )
 
 type numberProperties struct {
@@ -37,17 +38,16 @@ var numberKind = plugin.NewTransform(spec.Def[numberProperties]{
 	if p.Step == 0 {
 		return nil, errZeroStep
 	}
-	n := &numberer{numberProperties: p, groups: newGroups(flow, p.By, 8), numbers: vec.New(types.Of(types.Int))}
+	n := &numberer{numberProperties: p, groups: newGroups(flow, p.By, 8), output: transforms.NewExtender(flow, 1)}
 	return inOrder{flow.Inputs()[0], n.step}, nil
 })
 
 type numberer struct {
 	*numberProperties
-	groups  *groups
-	last    []int64 // by group
-	numbers *vec.Vector
-	result  vec.Batch
-	faults  vec.Faults
+	groups *groups
+	last   []int64 // by group
+	output *transforms.Extender
+	faults vec.Faults
 }
 
 func (n *numberer) step(b *vec.Batch, out plugin.Output) error {
@@ -55,7 +55,8 @@ func (n *numberer) step(b *vec.Batch, out plugin.Output) error {
 	if err != nil {
 		return err
 	}
-	n.numbers.Reset(b.Len)
+	numbers := n.output.Added.Cols[0]
+	numbers.Reset(b.Len)
 	n.faults = n.faults[:0]
 	for k, i := range b.Rows {
 		group := found[k]
@@ -66,8 +67,8 @@ func (n *numberer) step(b *vec.Batch, out plugin.Output) error {
 		} else {
 			n.faults.Add(i, vec.CodeOverflow, fmt.Sprintf("the number after %d does not fit an int; use a smaller start or step", n.last[group]))
 		}
-		n.numbers.Ints[i] = n.last[group]
+		numbers.Ints[i] = n.last[group]
 	}
 	n.faults.Blame(n.NumberColumn)
-	return emitSifted(out, b, extend(&n.result, b, n.numbers), n.faults)
+	return emitSifted(out, b, n.output.Extend(b, b.Rows), n.faults)
 }
