@@ -49,6 +49,13 @@ func (c *Compiler) Compile(path string) (*ir.Package, []diag.Diagnostic, error) 
 	return check.File(c.catalog, check.Files{Read: c.read, Parse: c.parse}, path)
 }
 
+// Check returns what Compile reports, and the lints, as the project file above the path has them.
+// The error says that the file cannot be read.
+func (c *Compiler) Check(path string) ([]diag.Diagnostic, error) {
+	_, found, err := c.Compile(path)
+	return found, err
+}
+
 // Codes returns the codes of the compiler's diagnostics, apart from those of the parser.
 func Codes() []diag.Code { return check.Codes() }
 

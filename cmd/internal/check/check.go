@@ -72,7 +72,7 @@ func compileAll(c *compiler.Compiler, files []string) diag.List {
 	for range min(runtime.GOMAXPROCS(0), len(files)) {
 		workers.Go(func() {
 			for i := claimed.Add(1) - 1; i < int64(len(files)); i = claimed.Add(1) - 1 {
-				_, found, err := c.Compile(files[i])
+				found, err := c.Check(files[i])
 				if err != nil {
 					found = append(found, unreadable(files[i], err))
 				}
