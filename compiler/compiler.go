@@ -27,6 +27,7 @@ type Compiler struct {
 	catalog  *spec.Catalog
 	readFile func(path string) ([]byte, error)
 	parsed   sync.Map // path → *parsedFile
+	scans    sync.Map // path → readScan
 }
 
 type parsedFile struct {

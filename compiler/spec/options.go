@@ -31,8 +31,9 @@ type Options struct {
 
 // DatabaseOptions are the properties of every database connection, which embeds them.
 type DatabaseOptions struct {
-	Retain        bool   `default:"false" doc:"Every step uses the same session, so temporary tables last from one to the next."`
-	ProgressTable string `default:"pkg_progress" doc:"The table in which loads record what they have committed."`
+	Retain        bool    `default:"false" doc:"Every step uses the same session, so temporary tables last from one to the next."`
+	ProgressTable string  `default:"pkg_progress" doc:"The table in which loads record what they have committed."`
+	Scan          *string `is:"literal" doc:"The file in which pkgc scan saves the tables, for pkgc check to verify packages against. A run does not need it."`
 }
 
 // ProvidesDatabase is what a connection provides if it takes SQL.

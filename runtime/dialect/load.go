@@ -4,24 +4,13 @@ import (
 	"context"
 
 	"pkgflow/compiler/ir"
+	"pkgflow/compiler/scan"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/vec"
 )
 
 // Column is a column of a real table.
-type Column struct {
-	Name string
-	// Declared is its type as the database spells it.
-	Declared string
-	// Type is the nearest of our types, and says whether the column takes null. Its Kind is
-	// Invalid if none is near. What it cannot express, such as 32 bits, is for Encode to check.
-	Type types.Type
-	// Defaulted is set if the database fills the column when a row leaves it out, and
-	// Computed if a row must leave it out.
-	Defaulted, Computed bool
-	// Identity is set, beside Defaulted, if the database numbers the rows in this column.
-	Identity bool
-}
+type Column = scan.Column
 
 // Names returns the names of columns.
 func Names(columns []Column) []string {
