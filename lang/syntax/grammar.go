@@ -19,6 +19,7 @@ const (
 	signature
 	eventName
 	references
+	stepPath
 )
 
 type nameSyntax struct {
@@ -60,6 +61,15 @@ type referenceSyntax struct {
 	Member lexer.Token `parser:"('.' @Word)?"`
 }
 
+type stepPathSyntax struct {
+	Parts []pathPartSyntax `parser:"@@ ('/' @@)*"`
+	Kind  lexer.Token      `parser:"(':' @Word)?"`
+}
+
+type pathPartSyntax struct {
+	Name lexer.Token `parser:"@Word"`
+}
+
 type typeSyntax struct {
 	Tokens   []lexer.Token
 	Args     []typeArgSyntax `parser:"Word ('(' @@ (',' @@)* ')')?"`
@@ -78,6 +88,7 @@ var (
 	signatureGrammar  = build[signatureSyntax]()
 	eventGrammar      = build[eventSyntax]()
 	referencesGrammar = build[referencesSyntax]()
+	stepPathGrammar   = build[stepPathSyntax]()
 )
 
 // build turns lookahead off, so that an error lies at the first wrong token.

@@ -31,6 +31,8 @@ func (p *parser) head(s *Statement, shape form, head []token) {
 		p.breakHead(s, shape, head[wrong].span, fmt.Sprintf("unexpected %s in this %s statement", head[wrong].quoted(), s.Keyword))
 	case shape.typ == always && s.Type == nil:
 		p.breakHead(s, shape, head[1].span, fmt.Sprintf("this %s statement has no type", s.Keyword))
+	case s.Keyword == Keep && s.Kind.Text != "":
+		p.breakHead(s, shape, s.Kind.Span, "keep takes no kind")
 	case s.Keyword == After && len(s.Refs) > 1:
 		p.report(invalidStatement, s.Refs[1].Span, "after takes one step", "write one after line for each step")
 	}
@@ -85,6 +87,14 @@ func (h headReader) match() int {
 				s.Refs = append(s.Refs, Ref{h.ident(ref.Name), h.ident(ref.Member), spanOf(h.words[ref.Name.Pos.Offset : last+1])})
 			}
 		})
+	case stepPath:
+		return match(stepPathGrammar, h.words, func(g *stepPathSyntax) {
+			s.Name, s.Kind = h.ident(g.Parts[0].Name), h.ident(g.Kind)
+			for _, part := range g.Parts[1:] {
+				next := h.ident(part.Name)
+				s.Name = Ident{s.Name.Text + "/" + next.Text, s.Name.Span.To(next.Span)}
+			}
+		})
 	default:
 		return match(nameGrammar, h.words, func(*nameSyntax) {})
 	}
@@ -105,7 +115,7 @@ func (h headReader) name(t *token) {
 		}
 		s.Broken = s.Broken || !ok
 	case t.kind != wordToken:
-	case s.Keyword == Package || s.Keyword == On || s.Keyword == Set || s.Keyword == Case:
+	case s.Keyword == Package || s.Keyword == On || s.Keyword == Set || s.Keyword == Case || s.Keyword == Test || h.shape.head == stepPath:
 		s.Name = t.ident() // never a bare name in an expression
 	default:
 		s.Name = h.declared(t.ident())

@@ -57,6 +57,10 @@ var forms = map[Keyword]form{
 	Input:       {head: nameOnly, body: maybe, usage: "input name { ... }"},
 	Group:       {head: nameOnly, body: always, usage: "group name { ... }"},
 	Sequence:    {head: nameOnly, body: always, usage: "sequence name { ... }"},
+	Test:        {head: nameOnly, body: always, usage: "test name { ... }"},
+	Replace:     {head: stepPath, body: maybe, usage: "replace step/name, replace step/name { ... } or replace step/name: kind { ... }"},
+	Keep:        {head: stepPath, usage: "keep step/name"},
+	Expect:      {stepPath, "=", never, maybe, maybe, "expect variable = value or expect step/name: kind { ... }"},
 }
 
 var (
@@ -102,7 +106,7 @@ func (p *parser) classify(s *Statement) form {
 		return shape
 	}
 	s.Broken = true
-	message := "unknown keyword " + first.quoted()
+	message, keywords := "unknown keyword "+first.quoted(), keywordsOf(first.span.File())
 	declares := second.kind == wordToken && slices.Contains([]string{":", "=", "{"}, p.peek(2).text)
 	if meant := diag.Nearest(first.text, keywords); meant != "" && (second.kind == wordToken || Keyword(meant) == Import || Keyword(meant) == Column) {
 		p.report(unknownKeyword, first.span, message, fmt.Sprintf("did you mean %q?", meant))

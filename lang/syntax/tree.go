@@ -51,6 +51,12 @@ const (
 	Set         Keyword = "set"         // set Name = Value
 	Case        Keyword = "case"        // case Name = Value [{ Body }]
 
+	// The keywords of a test file. But for Test, Name may be a path, such as load/facts.
+	Test    Keyword = "test"    // test Name Body
+	Replace Keyword = "replace" // replace Name [: Kind] [Body]
+	Keep    Keyword = "keep"    // keep Name
+	Expect  Keyword = "expect"  // expect Name [: Kind] [= Value] [Body]
+
 	// Unknown is a line that was reported and fits no keyword. It may have a
 	// Name, which the user may have meant to declare, and a Body.
 	Unknown Keyword = "unknown"

@@ -202,6 +202,10 @@ func (c *checker) misplacedStatement(line *syntax.Statement, place string) {
 	switch line.Keyword {
 	case syntax.Package, syntax.Import, syntax.Param, syntax.Output, syntax.Func, syntax.Log, syntax.Subflow:
 		remedy = "move it to the top level of the file"
+	case syntax.Test:
+		remedy = "move it to the top level of NAME_test.pkg, beside NAME.pkg; that file has no package line"
+	case syntax.Replace, syntax.Keep, syntax.Expect:
+		remedy = "move it into a test"
 	case syntax.Input:
 		remedy = "move it into a subflow"
 	case syntax.Source, syntax.Transform, syntax.Destination:
