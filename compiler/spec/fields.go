@@ -20,6 +20,10 @@
 // (Keys that take desc()); chained (Computed lines see those above); aggregates (Computed
 // lines may call aggregate functions); written (Keys name what a destination writes, which
 // its Check sees to); rows (an Expr that lists rows, which the compiler fits to the Declared columns).
+//
+// Four more are for the lints, as Traits is: sql (SQL, or the Path of some, for the kind's
+// Connection); table (it names a table that is written); target (the Path of a file that is
+// written); password (any literal here is a credential).
 package spec
 
 import (

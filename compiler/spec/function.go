@@ -17,6 +17,8 @@ type Function struct {
 	Infer func(args []Arg) (types.Type, error)
 	// SeesNulls is set if the function is called for null arguments too.
 	SeesNulls bool
+	// Quotes is set if the result is safe to join into SQL.
+	Quotes bool
 	// Varies says why two calls with equal arguments may differ.
 	Varies Variance
 	// Aggregate is set for a function over the rows of a group. It may share its name with

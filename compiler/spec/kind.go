@@ -117,6 +117,8 @@ type Kind struct {
 	ColumnScope func(instance *ir.Instance, literals Evaluator, inputs []Port) []Port
 	// Shape fills P, and returns Fill's error or else calls the Def's Check and Outputs.
 	Shape func(instance *ir.Instance, literals Evaluator, c Checker) ([]Output, error)
+	// Traits calls the method of P, if it has one.
+	Traits func(instance *ir.Instance, literals Evaluator) Traits
 }
 
 // NewKind describes a Def.
@@ -125,7 +127,7 @@ func NewKind[P any](class ir.Class, def Def[P]) (*Kind, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %s: %w", class, def.Name, err)
 	}
-	kind := &Kind{About: def.About, Class: class, Properties: properties}
+	kind := &Kind{About: def.About, Class: class, Properties: properties, Traits: traitsOf[P]}
 	if class == ir.ClassTransform || class == ir.ClassDestination {
 		kind.MinInputs = max(kind.MinInputs, 1)
 		if kind.MaxInputs == 0 {

@@ -50,6 +50,8 @@ type Property struct {
 	Writes, Ordered  bool
 	Chained, Written bool
 	Aggregates, Rows bool
+	SQL, Table       bool
+	Target, Password bool
 	ColumnProperties []Property // of a FormDeclared
 	CaseProperties   []Property // of a FormCases
 
@@ -142,6 +144,7 @@ func describeField(field reflect.StructField) ([]Property, error) {
 		Choices: splitTag(tag.Get("choices")), On: splitTag(tag.Get("on")), Accepts: tag.Get("accepts"),
 		Literal: is("literal"), Secret: is("secret"), Writes: is("writes"), Ordered: is("ordered"),
 		Chained: is("chained"), Written: is("written"), Aggregates: is("aggregates"), Rows: is("rows"),
+		SQL: is("sql"), Table: is("table"), Target: is("target"), Password: is("password"),
 	}
 	if p.Name == "" {
 		p.Name = snakeCase(field.Name)

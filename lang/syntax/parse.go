@@ -20,6 +20,9 @@ func Parse(name string, data []byte) (*File, diag.List) {
 		return file, scanned.found
 	}
 	tokens, comments := scan(file.Source, &scanned)
+	for _, comment := range comments {
+		file.Comments = append(file.Comments, comment.span)
+	}
 	start := parser{
 		reporter:   reporter{slices.Clip(scanned.found), scanned.halted},
 		tokens:     tokens,
@@ -92,6 +95,9 @@ func (p *parser) statement() *Statement {
 	return s
 }
 
+// DirectivePrefix starts a comment that speaks to the tools, and so is no part of a description.
+const DirectivePrefix = "pkgc:"
+
 // description returns the comment lines directly above first.
 func (p *parser) description(first *token) string {
 	end := 0
@@ -108,6 +114,7 @@ func (p *parser) description(first *token) string {
 		lines = append(lines, strings.TrimSpace(strings.TrimLeft(comment.text, "/")))
 	}
 	slices.Reverse(lines)
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, DirectivePrefix) })
 	return strings.Join(lines, "\n")
 }
 

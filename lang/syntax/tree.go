@@ -14,6 +14,7 @@ import "pkgflow/lang/diag"
 type File struct {
 	Source     *diag.Source // UTF-8 with LF line breaks, however the file was saved
 	Statements []*Statement
+	Comments   []diag.Span // in order, each from its // to the end of its line
 }
 
 // Keyword says what a statement is. Each constant's comment shows the fields

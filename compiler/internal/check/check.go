@@ -93,10 +93,21 @@ const (
 
 // File checks a package or a library. The error says that it cannot be read.
 func File(catalog *spec.Catalog, files Files, path string) (*ir.Package, []diag.Diagnostic, error) {
+	c, err := checkFile(catalog, files, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if c.library || c.mistakes.HasErrors() {
+		return nil, c.mistakes, nil
+	}
+	return &ir.Package{Version: ir.Version, Name: c.name, Root: c.root.Step}, c.mistakes, nil
+}
+
+func checkFile(catalog *spec.Catalog, files Files, path string) (*checker, error) {
 	p := &program{catalog: catalog, files: files, packages: map[string]*checker{}}
 	c, err := p.open(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for checked := 0; checked < len(p.queue); { // a check adds the packages that it calls
 		next := p.queue[checked]
@@ -110,10 +121,7 @@ func File(catalog *spec.Catalog, files Files, path string) (*ir.Package, []diag.
 	p.checkRecursion()
 	c.reportBrokenChildren()
 	c.mistakes.Sort()
-	if c.library || c.mistakes.HasErrors() {
-		return nil, c.mistakes, nil
-	}
-	return &ir.Package{Version: ir.Version, Name: c.name, Root: c.root.Step}, c.mistakes, nil
+	return c, nil
 }
 
 // open declares the names of a package, and queues it to be checked.

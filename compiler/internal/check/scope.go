@@ -41,6 +41,7 @@ type symbol struct {
 	state progress
 	// ambiguous is set if the name is declared twice, so that no use of it can be judged.
 	ambiguous bool
+	mentions  int // how often the name was found
 
 	step    *step
 	typ     types.Type     // of a variable, or of a func's result
@@ -95,6 +96,7 @@ func (c *checker) find(scope *step, name syntax.Ident, what string, wanted func(
 		c.report(diag.Errorf(wrongName, name.Span, "the %s %q is not a %s", sym.sort, name.Text, what).
 			WithRemedy("%s", remedy).WithNote(sym.name.Span, "it is declared here"))
 	default:
+		sym.mentions++
 		return sym
 	}
 	return nil

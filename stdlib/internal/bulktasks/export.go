@@ -12,10 +12,14 @@ import (
 
 type exportProperties struct {
 	Connection spec.Connection `accepts:"database" doc:"The database."`
-	Query      *string         `doc:"One query. It takes values as :name."`
+	Query      *string         `is:"sql" doc:"One query. It takes values as :name."`
 	Table      *string         `doc:"A table or a view, in place of query."`
 	counting
 	Columns spec.Declared[struct{}] `doc:"Columns that are to be read as another type."`
+}
+
+func (*exportProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{WholeRows: true}
 }
 
 var exportDef = spec.Def[exportProperties]{

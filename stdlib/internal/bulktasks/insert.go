@@ -17,7 +17,7 @@ import (
 
 type insertProperties struct {
 	Connection spec.Connection `accepts:"database" is:"writes" doc:"The database."`
-	Table      string          `doc:"The table, with its schema before a dot if it needs one."`
+	Table      string          `is:"table" doc:"The table, with its schema before a dot if it needs one."`
 	delimited.File
 	counting
 	Key       spec.Keys         `is:"written" doc:"The columns by which upsert, update and delete find the table's rows."`

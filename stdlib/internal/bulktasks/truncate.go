@@ -8,7 +8,7 @@ import (
 
 type truncateProperties struct {
 	Connection spec.Connection `accepts:"database" is:"writes" doc:"The database."`
-	Table      string          `doc:"The table, with its schema before a dot if it needs one."`
+	Table      string          `is:"table" doc:"The table, with its schema before a dot if it needs one."`
 }
 
 var truncateDef = spec.Def[truncateProperties]{

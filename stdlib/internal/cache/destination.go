@@ -17,6 +17,10 @@ type destinationProperties struct {
 	Columns    spec.Computed   `doc:"The columns to keep; by default all of the input."`
 }
 
+func (p *destinationProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: len(p.Columns) > 0}
+}
+
 var destinationDef = spec.Def[destinationProperties]{
 	About: spec.About{Name: "cache", Doc: "Replaces the rows of a cache, when the step succeeds."},
 	Check: func(p *destinationProperties, c spec.Checker) {

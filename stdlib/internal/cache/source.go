@@ -18,6 +18,10 @@ type sourceProperties struct {
 	Columns    spec.Declared[struct{}] `is:"required" doc:"The columns to read, with the names and types that they were kept with."`
 }
 
+func (*sourceProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{FindsColumns: true}
+}
+
 var sourceDef = spec.Def[sourceProperties]{
 	About: spec.About{Name: "cache", Doc: "Reads the rows of a cache, in the order in which they were kept."},
 	Outputs: func(p *sourceProperties, _ spec.Checker) []spec.Output {

@@ -16,7 +16,7 @@ import (
 )
 
 type destinationProperties struct {
-	Path      spec.Path `doc:"The file to write. Missing folders are created. A .gz or .zst file is compressed."`
+	Path      spec.Path `is:"target" doc:"The file to write. Missing folders are created. A .gz or .zst file is compressed."`
 	Header    bool      `default:"true" doc:"Whether the first line names the columns."`
 	Delimiter string    `default:"," doc:"The text between fields."`
 	Encoding  string    `default:"utf-8" doc:"The file's encoding, such as \"utf-8-bom\" for Excel, \"utf-16\" or \"windows-1252\"."`
@@ -26,6 +26,10 @@ type destinationProperties struct {
 	GuardFormulas bool `default:"false" doc:"Puts an apostrophe before text that a spreadsheet would run as a formula."`
 
 	Columns spec.Computed `doc:"The columns to write; by default all of the input."`
+}
+
+func (p *destinationProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: len(p.Columns) > 0}
 }
 
 func (p *destinationProperties) dialect() dialect { return dialect{p.Delimiter, `"`} }

@@ -35,6 +35,10 @@ type sourceProperties struct {
 	Columns     spec.Declared[columnProperties] `is:"required" doc:"The columns to read."`
 }
 
+func (p *sourceProperties) Traits(known func(string) bool) spec.Traits {
+	return spec.Traits{FindsColumns: p.Header && known("header")}
+}
+
 type columnProperties struct {
 	Format *string `doc:"The .NET pattern of a date, time or number, such as \"dd/MM/yyyy\" or \"N\"."`
 	Header *string `doc:"The column's name in the file, where that differs."`

@@ -25,7 +25,7 @@ func Extensions() []plugin.Extension { return []plugin.Extension{plugin.NewDesti
 
 type properties struct {
 	Connection     spec.Connection `accepts:"database" is:"writes" doc:"The database."`
-	Table          string          `doc:"The table, with its schema before a dot if it needs one."`
+	Table          string          `is:"table" doc:"The table, with its schema before a dot if it needs one."`
 	Create         bool            `default:"false" doc:"Creates the table if it is missing."`
 	Mode           string          `default:"merge" choices:"merge,infer" is:"literal" doc:"With infer, only keys that the table lacks are added, as inferred members."`
 	Key            spec.Keys       `is:"required" doc:"The business key."`

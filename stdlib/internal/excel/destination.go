@@ -20,11 +20,15 @@ import (
 )
 
 type destinationProperties struct {
-	Path   spec.Path `doc:"The workbook to write. Missing folders are created."`
+	Path   spec.Path `is:"target" doc:"The workbook to write. Missing folders are created."`
 	Sheet  string    `default:"Sheet1" doc:"The name of its sheet."`
 	Header bool      `default:"true" doc:"Whether the first row names the columns."`
 
 	Columns spec.Computed `doc:"The columns to write; by default all of the input."`
+}
+
+func (p *destinationProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: len(p.Columns) > 0}
 }
 
 // mistake is a value that a property cannot take. The compiler reports it for a literal, and

@@ -17,7 +17,7 @@ import (
 
 type zipProperties struct {
 	Selection
-	To spec.Path `doc:"The archive to write."`
+	To spec.Path `is:"target" doc:"The archive to write."`
 	Replacing
 }
 
@@ -87,7 +87,7 @@ func addToZip(c plugin.Context, archive *zip.Writer, it item) error {
 
 type gzipProperties struct {
 	Path spec.Path  `doc:"The file to compress."`
-	To   *spec.Path `doc:"The file to write; by default path with .gz added."`
+	To   *spec.Path `is:"target" doc:"The file to write; by default path with .gz added."`
 	Replacing
 }
 

@@ -17,7 +17,7 @@ import (
 // Transfer holds the properties that copy and move share.
 type Transfer struct {
 	Selection
-	To       *spec.Path `doc:"The new path. What a folder holds joins what is already there."`
+	To       *spec.Path `is:"target" doc:"The new path. What a folder holds joins what is already there."`
 	ToFolder *spec.Path `doc:"The folder to put it in, under its own name."`
 	Replacing
 }

@@ -41,7 +41,7 @@ func damaged(c plugin.Context, name, format string, err error) error {
 
 type gunzipProperties struct {
 	Path spec.Path  `doc:"The gzip file."`
-	To   *spec.Path `doc:"The file to write; by default path without its .gz."`
+	To   *spec.Path `is:"target" doc:"The file to write; by default path without its .gz."`
 	Replacing
 	Limits
 }

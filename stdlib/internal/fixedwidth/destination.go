@@ -16,12 +16,16 @@ import (
 )
 
 type destinationProperties struct {
-	Path spec.Path `doc:"The file to write. Missing folders are created. A .gz or .zst file is compressed."`
+	Path spec.Path `is:"target" doc:"The file to write. Missing folders are created. A .gz or .zst file is compressed."`
 	Record
 	Newline    string   `default:"\n" doc:"What ends a line: \"\\n\" or \"\\r\\n\"."`
 	Append     bool     `default:"false" doc:"Adds the rows to the file that is there."`
 	HeaderText []string `doc:"Lines to write above the rows."`
 	FooterText []string `doc:"Lines to write below them."`
+}
+
+func (p *destinationProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: len(p.Columns) > 0}
 }
 
 func checkDestination(p *destinationProperties, c spec.Checker) {

@@ -18,11 +18,11 @@ func surroundings() []function {
 	naming := params(param("connection", types.Connection), text("name"))
 	return []function{
 		{spec.Function{
-			Name: "quoteName", Params: naming, Result: stringType,
+			Name: "quoteName", Params: naming, Result: stringType, Quotes: true,
 			Doc: "Quotes one name as the connection's database does, so that it is safe in SQL.", Example: "quoteName(db, \"order lines\") == `\"order lines\"`",
 		}, quoting(func(db dialect.Database, name string) (string, error) { return db.QuoteName(name), nil })},
 		{spec.Function{
-			Name: "quoteTable", Params: naming, Result: stringType,
+			Name: "quoteTable", Params: naming, Result: stringType, Quotes: true,
 			Doc: "Quotes each part of a name that may have a schema.", Example: "quoteTable(db, \"main.sale\") == `\"main\".\"sale\"`",
 		}, quoting(dialect.Database.QuoteTable)},
 		{spec.Function{

@@ -109,3 +109,18 @@ func openAggregate(flow plugin.Flow, p *aggregateProperties) (plugin.Transform, 
 	}
 	return &operator{collector{newGroups(layout, 0), projecting(layout, arguments, blamed)}, outer}, nil
 }
+
+func (p *aggregateProperties) Traits(func(string) bool) spec.Traits {
+	traits := spec.Traits{ReadsNamed: len(p.By)+len(p.Columns) > 0}
+	if !slices.ContainsFunc(p.Columns, beyondSQL) {
+		traits.Clause = "group by"
+	}
+	return traits
+}
+
+// beyondSQL is false of a line that every database could compute.
+func beyondSQL(line ir.Line) bool {
+	call := line.Value
+	return call.Op != ir.Call || !slices.Contains([]string{"count", "countDistinct", "sum", "avg", "min", "max"}, call.Name) ||
+		slices.ContainsFunc(call.Args, func(arg *ir.Expr) bool { return arg.Op != ir.Column })
+}

@@ -16,7 +16,7 @@ import (
 )
 
 type profileProperties struct {
-	Path *spec.Path `doc:"A JSON file for the figures, beside the log."`
+	Path *spec.Path `is:"target" doc:"A JSON file for the figures, beside the log."`
 }
 
 var profileKind = plugin.NewDestination(spec.Def[profileProperties]{

@@ -10,11 +10,15 @@ import (
 )
 
 type destinationProperties struct {
-	Path   spec.Path `doc:"The file to write. Missing folders are created, and a .gz or .zst file is compressed."`
+	Path   spec.Path `is:"target" doc:"The file to write. Missing folders are created, and a .gz or .zst file is compressed."`
 	Lines  *bool     `doc:"Whether each row is a line of its own, with no array around them. By default that is so for .jsonl and .ndjson."`
 	Append bool      `default:"false" doc:"Adds JSON lines to the file that is there."`
 
 	Columns spec.Computed `doc:"The columns to write; by default all of the input."`
+}
+
+func (p *destinationProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: len(p.Columns) > 0}
 }
 
 const appendProblem, appendRemedy = "rows cannot be added to an array that is closed", "set lines = true"

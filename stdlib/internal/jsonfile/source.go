@@ -21,6 +21,10 @@ type sourceProperties struct {
 	Columns spec.Declared[ColumnProperties] `is:"required" doc:"The columns to read."`
 }
 
+func (*sourceProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{FindsColumns: true}
+}
+
 // ColumnProperties are those of a declared column.
 type ColumnProperties struct {
 	Format *string `doc:"The .NET pattern of a date, time or number, such as \"dd/MM/yyyy\"."`

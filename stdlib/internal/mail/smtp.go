@@ -33,7 +33,7 @@ type server struct {
 	link.Server
 	TLS      string  `default:"starttls" choices:"starttls,implicit,none" doc:"How TLS begins. With none, the password and the mail cross the network readable."`
 	User     *string `is:"secret" doc:"The user to log in as; by default none."`
-	Password *string `is:"secret" doc:"That user's password."`
+	Password *string `is:"secret,password" doc:"That user's password."`
 	link.Trust
 }
 

@@ -13,6 +13,10 @@ type joinProperties struct {
 	Columns spec.Computed  `doc:"The columns to add to those of the first input."`
 }
 
+func (*joinProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: true}
+}
+
 const (
 	leftJoin = "left"
 	fullJoin = "full"

@@ -23,6 +23,10 @@ type lookupProperties struct {
 	Columns       spec.Computed  `doc:"The columns to add to the input."`
 }
 
+func (*lookupProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: true}
+}
+
 // The outputs of a lookup.
 const (
 	matched = iota

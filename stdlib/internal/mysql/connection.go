@@ -15,11 +15,16 @@ import (
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/sqltext"
 )
 
 type properties struct {
 	DSN string `is:"secret" doc:"A mysql:// URL, or user:password@tcp(host:port)/database."`
 	spec.DatabaseOptions
+}
+
+func (*properties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{Outline: sqltext.Outliner(syntax)}
 }
 
 var syntax = spec.SQLSyntax{Delimiters: true, Backticks: true, BackslashEscapes: true, HashComments: true}

@@ -16,11 +16,15 @@ import (
 )
 
 type destinationProperties struct {
-	Path        spec.Path `doc:"The file to write. Missing folders are created."`
+	Path        spec.Path `is:"target" doc:"The file to write. Missing folders are created."`
 	Compression string    `default:"snappy" choices:"snappy,zstd,gzip,none" doc:"How pages are compressed."`
 	Times       string    `default:"micros" choices:"micros,nanos,text" doc:"How times and datetimes are stored. Only text holds every one."`
 
 	Columns spec.Computed `doc:"The columns to write; by default all of the input."`
+}
+
+func (p *destinationProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: len(p.Columns) > 0}
 }
 
 var codecs = map[string]compress.Codec{"snappy": &pq.Snappy, "zstd": &pq.Zstd, "gzip": &pq.Gzip, "none": &pq.Uncompressed}

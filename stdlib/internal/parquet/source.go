@@ -16,6 +16,10 @@ type sourceProperties struct {
 	Columns spec.Declared[columnProperties] `is:"required" doc:"The columns to read."`
 }
 
+func (*sourceProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{FindsColumns: true}
+}
+
 type columnProperties struct {
 	Header *string `doc:"The column's name in the file, where that differs."`
 }

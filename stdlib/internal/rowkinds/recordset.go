@@ -20,6 +20,10 @@ type recordsetProperties struct {
 	Columns spec.Computed `doc:"The columns to keep; by default all of the input."`
 }
 
+func (p *recordsetProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: len(p.Columns) > 0}
+}
+
 var recordsetKind = plugin.NewDestination(spec.Def[recordsetProperties]{
 	About: spec.About{Name: "recordset", Doc: "Puts the rows in a list variable."},
 	Check: checkRecordset,

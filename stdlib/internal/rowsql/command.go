@@ -11,8 +11,12 @@ import (
 
 type commandProperties struct {
 	writing
-	Query   string  `doc:"The statements to run for each row. They take columns and variables as :name."`
+	Query   string  `is:"sql" doc:"The statements to run for each row. They take columns and variables as :name."`
 	Columns outputs `doc:"The columns to add, from the one row of the last result, matched by name and ignoring case."`
+}
+
+func (p *commandProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{PerRow: len(p.Columns) == 0}
 }
 
 type outputs = spec.Declared[outputProperties]

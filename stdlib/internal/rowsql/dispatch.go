@@ -10,8 +10,12 @@ type dispatchProperties struct {
 	Cases spec.Branches[caseProperties] `is:"required" doc:"Each row runs the query of the first case that is true of it."`
 }
 
+func (p *dispatchProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{PerRow: len(p.Cases) == 1}
+}
+
 type caseProperties struct {
-	Query string `doc:"The statements to run for each row of this case. They take columns and variables as :name."`
+	Query string `is:"sql" doc:"The statements to run for each row of this case. They take columns and variables as :name."`
 }
 
 var dispatchDef = spec.Def[dispatchProperties]{

@@ -13,6 +13,13 @@ type sortProperties struct {
 	Distinct bool      `default:"false" doc:"Of the rows with equal keys, only the first is kept."`
 }
 
+func (p *sortProperties) Traits(known func(string) bool) spec.Traits {
+	if p.Distinct || !known("distinct") {
+		return spec.Traits{ReadsNamed: true}
+	}
+	return spec.Traits{ReadsNamed: true, Clause: "order by"}
+}
+
 var sortKind = plugin.NewTransform(spec.Def[sortProperties]{
 	About: spec.About{
 		Name: "sort", Blocking: true,

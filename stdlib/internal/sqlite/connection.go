@@ -20,12 +20,17 @@ import (
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/sqltext"
 )
 
 type properties struct {
 	Path        spec.Path     `doc:"The database file. It is created if it is missing, and so are its folders."`
 	BusyTimeout time.Duration `default:"30s" doc:"How long to wait for another program's lock on the file."`
 	spec.DatabaseOptions
+}
+
+func (*properties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{Outline: sqltext.Outliner(syntax), NoDecimals: true}
 }
 
 var syntax = spec.SQLSyntax{Brackets: true, Backticks: true}

@@ -21,7 +21,7 @@ const (
 
 type destinationProperties struct {
 	Connection       spec.Connection `accepts:"database" is:"writes" doc:"The database."`
-	Table            string          `doc:"The table, with its schema before a dot if it needs one."`
+	Table            string          `is:"table" doc:"The table, with its schema before a dot if it needs one."`
 	Create           bool            `default:"false" doc:"Creates the table if it is missing, with the columns that are written."`
 	Mode             string          `default:"insert" choices:"insert,replace,upsert,update,delete" doc:"What is done with the rows. With replace, the table's are deleted in the transaction that loads the new ones."`
 	Key              spec.Keys       `is:"written" doc:"The written columns by which upsert, update and delete find the table's rows."`
@@ -36,6 +36,19 @@ type destinationProperties struct {
 	FireTriggers     *bool           `doc:"Whether the table's insert triggers run."`
 	Order            spec.Keys       `is:"written,ordered" doc:"Promises that the rows come sorted by these written columns."`
 	Columns          spec.Computed   `doc:"The columns to write, matched to the table's by name, ignoring case; by default all of the input."`
+}
+
+func (p *destinationProperties) Traits(func(string) bool) spec.Traits {
+	var logged []spec.Drawback
+	if p.TableLock != nil && !*p.TableLock {
+		logged = append(logged, spec.Drawback{Property: "table_lock", Problem: "without a table lock, every row of the load is logged",
+			Remedy: "take table_lock out, unless others must use the table meanwhile"})
+	}
+	if p.replaces() && p.BatchRows != nil {
+		logged = append(logged, spec.Drawback{Property: "batch_rows", Problem: "only the first batch finds the table empty, so the others are logged in full for each index",
+			Remedy: "take batch_rows out; the batches commit together in any case"})
+	}
+	return spec.Traits{ReadsNamed: len(p.Columns) > 0, FullyLogged: logged}
 }
 
 func (p *destinationProperties) replaces() bool { return p.Mode == modeReplace }

@@ -14,9 +14,13 @@ type declaredColumns = spec.Declared[struct{}]
 
 type querySourceProperties struct {
 	Connection spec.Connection `accepts:"database" doc:"The database."`
-	Query      string          `doc:"One query. It takes values as :name."`
+	Query      string          `is:"sql" doc:"One query. It takes values as :name."`
 	Columns    declaredColumns `is:"required" doc:"The columns to read, matched to the result's by name, ignoring case."`
 	rangeProperties
+}
+
+func (p *querySourceProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{FindsColumns: true, TakesClauses: !p.ranged()}
 }
 
 type tableSourceProperties struct {
@@ -24,6 +28,10 @@ type tableSourceProperties struct {
 	Table      string          `doc:"The table or view, with its schema before a dot if it needs one."`
 	Columns    declaredColumns `is:"required" doc:"The columns to read, matched to the table's by name, ignoring case."`
 	rangeProperties
+}
+
+func (p *tableSourceProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{FindsColumns: true, TakesClauses: !p.ranged()}
 }
 
 const (

@@ -11,8 +11,8 @@ import (
 
 type taskProperties struct {
 	Connection spec.Connection `accepts:"database" doc:"The database."`
-	Query      *string         `doc:"One or more statements. They take values as :name."`
-	File       *spec.Path      `doc:"A file that holds the statements, in place of query."`
+	Query      *string         `is:"sql" doc:"One or more statements. They take values as :name."`
+	File       *spec.Path      `is:"sql" doc:"A file that holds the statements, in place of query."`
 	Into       spec.Variables  `doc:"Variables that take the one row of the last result, in order, or a recordset that takes all its rows."`
 	Out        spec.Variables  `doc:"Variables that are output parameters, or take a return value, where the SQL has their :name."`
 }

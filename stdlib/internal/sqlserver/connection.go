@@ -12,12 +12,17 @@ import (
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/sqltext"
 )
 
 type properties struct {
 	DSN        string `is:"secret" doc:"The connection string: a sqlserver:// URL, or ADO.NET, OLE DB or ODBC keywords."`
 	PacketSize *int64 `min:"512" doc:"Bytes in a network packet; by default the most that the server takes: 16383, or 32767 with encrypt=disable."`
 	spec.DatabaseOptions
+}
+
+func (*properties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{Outline: sqltext.Outliner(syntax), LogsMinimally: true}
 }
 
 var syntax = spec.SQLSyntax{Brackets: true, NestedComments: true, GoBatches: true}

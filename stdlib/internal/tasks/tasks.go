@@ -57,6 +57,10 @@ type failProperties struct {
 	Message string `doc:"The error's message."`
 }
 
+func (*failProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{Fails: true}
+}
+
 var failTask = plugin.NewTask(spec.Def[failProperties]{
 	About: spec.About{Name: "fail", Doc: "Fails with a message, and the code fail."},
 }, func(_ plugin.TaskContext, p *failProperties) error {

@@ -18,7 +18,7 @@ import (
 type download struct {
 	remote
 	Path     string     `doc:"The file on the server or, with a pattern, the folder."`
-	To       *spec.Path `doc:"The path of the copy on this machine."`
+	To       *spec.Path `is:"target" doc:"The path of the copy on this machine."`
 	ToFolder *spec.Path `doc:"The folder on this machine in which the copies keep their names."`
 	copying
 }

@@ -20,7 +20,7 @@ type ftpServer struct {
 	link.Server
 	TLS      string `default:"explicit" choices:"explicit,implicit,none" doc:"How TLS begins. With none, the password and the files cross the network readable."`
 	User     string `default:"anonymous" is:"secret" doc:"The user to log in as."`
-	Password string `is:"optional,secret" doc:"That user's password."`
+	Password string `is:"optional,secret,password" doc:"That user's password."`
 	link.Trust
 }
 

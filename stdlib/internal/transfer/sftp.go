@@ -21,10 +21,10 @@ import (
 type sftpServer struct {
 	link.Server
 	User       string     `is:"secret" doc:"The user to log in as."`
-	Password   *string    `is:"secret" doc:"That user's password."`
+	Password   *string    `is:"secret,password" doc:"That user's password."`
 	KeyFile    *spec.Path `doc:"The file of that user's private key."`
-	Key        *string    `is:"secret" doc:"The private key itself."`
-	Passphrase *string    `is:"secret" doc:"What the private key is locked with."`
+	Key        *string    `is:"secret,password" doc:"The private key itself."`
+	Passphrase *string    `is:"secret,password" doc:"What the private key is locked with."`
 	HostKey    *string    `doc:"The server's public key, or its fingerprint as SHA256:…"`
 	KnownHosts *spec.Path `doc:"A known_hosts file with the server's key. Without it or host_key, ~/.ssh/known_hosts."`
 }

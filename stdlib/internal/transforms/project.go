@@ -14,6 +14,10 @@ type deriveProperties struct {
 	Columns spec.Computed `is:"chained,required" doc:"The columns to add or replace. A line sees those above it."`
 }
 
+func (*deriveProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: true}
+}
+
 var deriveKind = plugin.NewTransform(spec.Def[deriveProperties]{
 	About: spec.About{Name: "derive", Doc: "Adds or replaces columns."},
 	Outputs: func(p *deriveProperties, c spec.Checker) []spec.Output {
@@ -26,6 +30,10 @@ var deriveKind = plugin.NewTransform(spec.Def[deriveProperties]{
 type selectProperties struct {
 	Columns spec.Computed `doc:"The only columns to pass on."`
 	Drop    spec.Keys     `doc:"The columns to leave out; the others are passed on."`
+}
+
+func (*selectProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: true}
 }
 
 var selectKind = plugin.NewTransform(spec.Def[selectProperties]{

@@ -12,6 +12,10 @@ type filterProperties struct {
 	Where spec.Condition `doc:"The rows for which this is true are passed on."`
 }
 
+func (*filterProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: true}
+}
+
 var filterKind = plugin.NewTransform(spec.Def[filterProperties]{
 	About: spec.About{Name: "filter", Doc: "Passes on only some rows."},
 	Outputs: func(p *filterProperties, c spec.Checker) []spec.Output {
@@ -23,6 +27,10 @@ var filterKind = plugin.NewTransform(spec.Def[filterProperties]{
 
 type splitProperties struct {
 	Cases spec.Cases `is:"required" doc:"Each row goes to the first case that is true of it."`
+}
+
+func (*splitProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: true}
 }
 
 var splitKind = plugin.NewTransform(spec.Def[splitProperties]{

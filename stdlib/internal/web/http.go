@@ -33,10 +33,10 @@ type properties struct {
 	Body         *string           `is:"secret" doc:"Text to send, as UTF-8."`
 	BodyFile     *spec.Path        `doc:"A file to send as the body."`
 	User         *string           `is:"secret" doc:"The user, for basic authentication."`
-	Password     *string           `is:"secret" doc:"That user's password."`
-	Token        *string           `is:"secret" doc:"A bearer token."`
+	Password     *string           `is:"secret,password" doc:"That user's password."`
+	Token        *string           `is:"secret,password" doc:"A bearer token."`
 	Response     spec.Variable     `is:"optional" doc:"A variable that takes the response's body, less its last line break, up to 16 MiB."`
-	ResponseFile *spec.Path        `doc:"A file that takes the response's body, whole or not at all."`
+	ResponseFile *spec.Path        `is:"target" doc:"A file that takes the response's body, whole or not at all."`
 	Status       spec.Variable     `is:"optional" doc:"An int variable that takes the status code."`
 	OkCodes      []int64           `doc:"The status codes that mean success; by default 200 to 299."`
 	link.Trust

@@ -16,7 +16,7 @@ import (
 )
 
 type destinationProperties struct {
-	Path       spec.Path `doc:"The file to write. Missing folders are created, and a .gz or .zst file is compressed."`
+	Path       spec.Path `is:"target" doc:"The file to write. Missing folders are created, and a .gz or .zst file is compressed."`
 	Root       string    `default:"rows" doc:"The element around all rows."`
 	Element    string    `default:"row" doc:"The element of each row."`
 	Namespace  string    `is:"optional" doc:"The namespace of the elements."`
@@ -24,6 +24,10 @@ type destinationProperties struct {
 	Nulls      string    `default:"omit" choices:"omit,nil" doc:"Whether a null's element is left out, or written with xsi:nil. A null attribute is always left out."`
 
 	Columns spec.Computed `doc:"The columns to write; by default all of the input."`
+}
+
+func (p *destinationProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: len(p.Columns) > 0}
 }
 
 func (p *destinationProperties) attributeNames() (names []string) {

@@ -26,6 +26,10 @@ type sourceProperties struct {
 	Columns spec.Declared[columnProperties] `is:"required" doc:"The columns to read."`
 }
 
+func (*sourceProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{FindsColumns: true}
+}
+
 type columnProperties struct {
 	Format *string `doc:"The .NET pattern of a date, time or number, such as \"dd/MM/yyyy\"."`
 	Path   *string `doc:"Where the value is, such as \"address/city\", \"@id\" or \"../@date\". By default it is the child or the attribute with the column's name."`
