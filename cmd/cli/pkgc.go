@@ -23,6 +23,7 @@ type pkgcGrammar struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Check checkCommand `cmd:"" help:"Report every mistake in packages and libraries. It needs no database and no data file."`
+	Graph graphCommand `cmd:"" help:"Draw a package: its control flow and its dataflows."`
 }
 
 // Pkgc runs the command pkgc and returns its exit code. The arguments are those after
