@@ -24,6 +24,7 @@ type pkgcGrammar struct {
 
 	Check checkCommand `cmd:"" help:"Report every mistake in packages and libraries. It needs no database and no data file."`
 	Graph graphCommand `cmd:"" help:"Draw a package: its control flow and its dataflows."`
+	Lsp   lspCommand   `cmd:"" help:"Serve an editor over the Language Server Protocol."`
 }
 
 // Pkgc runs the command pkgc and returns its exit code. The arguments are those after
