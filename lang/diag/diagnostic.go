@@ -49,6 +49,20 @@ type Diagnostic struct {
 	Remedy   string
 	Span     Span
 	Notes    []Note
+	Fixes    []Fix
+}
+
+// Fix is one way to mend a mistake that an editor can apply: Text in the place of Span.
+type Fix struct {
+	Title string
+	Span  Span
+	Text  string
+}
+
+// WithFix returns d with one more fix.
+func (d Diagnostic) WithFix(title string, span Span, text string) Diagnostic {
+	d.Fixes = append(slices.Clip(d.Fixes), Fix{title, span, text})
+	return d
 }
 
 // Note points at a second place that explains a diagnostic.

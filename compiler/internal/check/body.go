@@ -51,6 +51,7 @@ func (c *checker) newBody(e env, s *syntax.Statement, kind *spec.Kind) *body {
 	if s != nil {
 		b.instance = &ir.Instance{Name: s.Name.Text, Kind: s.Kind.Text, Description: s.Description, Pos: c.pos(s.Span)}
 	}
+	c.files.notes.noteBody(b)
 	return b
 }
 
@@ -185,7 +186,7 @@ func (b *body) checkRequired(grouped map[syntax.Keyword][]*syntax.Statement) {
 			continue
 		}
 		if p.Form < spec.FormDeclared && !given(p.Name) {
-			b.c.errorf(missingProperty, b.stmt.Name.Span, "add `"+p.Name+" = …`. "+p.Doc, "%s needs the property %q", b.title(), p.Name)
+			b.reportMissing(p)
 		}
 		for keyword, forms := range lineForms {
 			if !slices.Contains(forms, p.Form) || len(grouped[keyword]) > 0 {

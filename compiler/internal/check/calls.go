@@ -105,6 +105,7 @@ func (c *checker) intrinsic(e env, x *syntax.Call) value {
 
 // apply writes out a func. A null for a parameter that holds none makes the result null.
 func (c *checker) apply(e env, f *symbol, x *syntax.Call) value {
+	c.files.notes.noteName(c.root, x.Func, f)
 	args := c.exprs(e, x.Args)
 	if f.ambiguous || !c.resolve(f, x.Func.Span) || !c.inherit(e, f.uses, x.At) {
 		return c.muted(x.At)

@@ -40,6 +40,7 @@ const maxSuggestions = 200
 type Files struct {
 	Read  func(path string) ([]byte, error)
 	Parse func(path string) (*syntax.File, diag.List, error)
+	notes *recorder
 }
 
 // program is a package and all the packages that it calls.
@@ -72,8 +73,9 @@ type checker struct {
 	// trying is set inside try(), where a literal that does not convert gives null.
 	trying bool
 
-	mistakes diag.List
-	reported map[report]bool
+	mistakes  diag.List
+	reported  map[report]bool
+	suggested suggestion
 	// faults counts the mistakes met, including those that were reported before.
 	faults int
 }
@@ -167,7 +169,7 @@ func (c *checker) report(d diag.Diagnostic) {
 	if d.Severity == diag.Error {
 		c.faults++
 	}
-	if d = c.atUse(d); c.awaitsUse(d) {
+	if d = c.atUse(c.withSuggestion(d)); c.awaitsUse(d) {
 		return
 	}
 	if key := (report{d.Span, d.Message}); !c.reported[key] {
@@ -191,7 +193,8 @@ func (c *checker) duplicate(name syntax.Ident, first diag.Span, what, remedy str
 func (c *checker) suggest(name string, candidates func() []string, fallback string) string {
 	if len(c.mistakes) < maxSuggestions {
 		if near := diag.Nearest(name, candidates()); near != "" {
-			return fmt.Sprintf("did you mean %q?", near)
+			c.suggested = suggestion{name, near, fmt.Sprintf("did you mean %q?", near)}
+			return c.suggested.remedy
 		}
 	}
 	return fallback

@@ -89,6 +89,7 @@ func (f *flow) checkPaths() {
 func (f *flow) declare(line *syntax.Statement, above *component) *component {
 	comp := &component{Component: &ir.Component{Class: ir.Class(line.Keyword)}, stmt: line, above: above, readFrom: map[string]bool{}}
 	comp.Name = f.prefix + line.Name.Text
+	f.c.files.notes.noteComponent(f, comp)
 	if line.Keyword != syntax.Input {
 		f.step.flow, f.members = append(f.step.flow, comp), append(f.members, comp)
 	}
@@ -280,6 +281,7 @@ func (f *flow) connectFrom(comp *component) {
 
 func (f *flow) readRef(comp *component, ref syntax.Ref, reference bool) {
 	source := f.names[ref.Name.Text]
+	f.c.files.notes.noteOutput(source, ref.Name, ref.Member)
 	if source == nil {
 		others := slices.DeleteFunc(slices.Sorted(maps.Keys(f.names)), func(name string) bool { return name == comp.stmt.Name.Text })
 		f.c.errorf(unknownName, ref.Name.Span, f.c.choose(ref.Name.Text, others), "no component of this dataflow is called %q", ref.Name.Text)

@@ -238,9 +238,11 @@ func (f *flow) exported(x syntax.Expr) (end, bool) {
 		return end{}, false
 	}
 	to := end{component: f.names[name.Text]}
+	var output syntax.Ident
 	if len(parts) == 1 {
-		to.output = parts[0].Text
+		to.output, output = parts[0].Text, parts[0].Ident
 	}
+	f.c.files.notes.noteOutput(to.component, syntax.Ident{Text: name.Text, Span: name.At}, output)
 	switch {
 	case to.component == nil:
 		f.c.errorf(unknownName, name.At, f.c.choose(name.Text, slices.Sorted(maps.Keys(f.names))), "no component of this subflow is called %q", name.Text)

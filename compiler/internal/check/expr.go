@@ -39,6 +39,7 @@ type env struct {
 
 // row is the columns that an expression of a dataflow sees.
 type row struct {
+	owner  *body
 	inputs []spec.Port
 	// ownReference is set if a property names an input that comes from the same component as the first.
 	ownReference bool

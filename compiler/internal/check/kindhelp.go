@@ -64,6 +64,7 @@ func (b *body) Resolve(property string, offset int, name string) (types.Type, bo
 }
 
 func (b *body) ResolveInRow(property string, offset int, name string) (types.Type, bool) {
+	b.c.files.notes.noteSQL(b)
 	return b.resolveIn(b.rowEnv(b.inputs), property, offset, name)
 }
 

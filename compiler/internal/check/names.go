@@ -55,6 +55,7 @@ func (c *checker) chain(e env, x syntax.Expr) value {
 func (c *checker) qualified(e env, name syntax.Ident, parts []part) (value, []part) {
 	if e.function != nil {
 		if i := types.Index(e.function.columns, name.Text); i >= 0 {
+			c.files.notes.noteParameter(e.function, i, name.Span)
 			return c.leaf(e, name.Span, ir.Expr{Op: ir.Local, Name: localName(e.function, name.Text), Type: e.function.columns[i].Type}), parts
 		}
 	}
@@ -69,11 +70,13 @@ func (c *checker) qualified(e env, name syntax.Ident, parts []part) (value, []pa
 	}
 	switch inputs := e.row.inputsCalled(name.Text); {
 	case len(inputs) == 1:
+		c.files.notes.noteInput(e.row, name)
 		return c.column(e, inputs[0], parts[0].Ident, parts[0].whole), parts[1:]
 	case len(inputs) > 1:
 		return c.fail(ambiguousName, name.Span, "pass one of them through a select, which gives it a name of its own", "two inputs come from %q", name.Text), nil
 	}
 	if sym := e.scope.lookup(name.Text); sym != nil && sym.sort == stepSort && !sym.ambiguous {
+		c.files.notes.noteOutcome(c, sym.step, name.Span, parts)
 		return c.outcome(e, sym.step, name.Span, parts)
 	}
 	return c.bare(e, name), parts
@@ -146,6 +149,7 @@ func (r *row) find(input int, name string) (ir.Expr, bool) {
 
 func (c *checker) column(e env, input int, name syntax.Ident, at diag.Span) value {
 	if column, ok := e.row.find(input, name.Text); ok {
+		c.files.notes.noteColumn(e.row, column, name)
 		return c.leaf(e, at, column)
 	}
 	switch {
@@ -186,9 +190,11 @@ func (c *checker) bare(e env, name syntax.Ident) value {
 	switch {
 	case isColumn && isVariable:
 		c.report(diag.Errorf(ambiguousName, name.Span, "%q is both a column and a variable", name.Text).
-			WithRemedy("write row.%s or vars.%[1]s", name.Text).WithNote(sym.name.Span, "the variable is declared here"))
+			WithRemedy("write row.%s or vars.%[1]s", name.Text).WithNote(sym.name.Span, "the variable is declared here").
+			WithFix("Read the column", name.Span, "row."+name.Text).WithFix("Read the variable", name.Span, "vars."+name.Text))
 		return c.muted(name.Span)
 	case isColumn:
+		c.files.notes.noteColumn(e.row, column, name)
 		return c.leaf(e, name.Span, column)
 	case e.row != nil && e.row.blind && !isVariable:
 		return c.muted(name.Span)

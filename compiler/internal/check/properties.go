@@ -170,7 +170,7 @@ func columnName(x syntax.Expr) (syntax.Ident, bool) {
 func (b *body) rowEnv(inputs []spec.Port) env {
 	e := b.env
 	if len(inputs) > 0 || b.blind {
-		e.row = &row{inputs: inputs, blind: b.blind}
+		e.row = &row{owner: b, inputs: inputs, blind: b.blind}
 		for _, i := range b.inputNumbers {
 			e.row.ownReference = e.row.ownReference || i > 0 && i < len(inputs) && inputs[i].Name == inputs[0].Name
 		}

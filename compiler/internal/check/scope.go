@@ -97,6 +97,7 @@ func (c *checker) find(scope *step, name syntax.Ident, what string, wanted func(
 			WithRemedy("%s", remedy).WithNote(sym.name.Span, "it is declared here"))
 	default:
 		sym.mentions++
+		c.files.notes.noteName(scope, name, sym)
 		return sym
 	}
 	return nil

@@ -206,7 +206,7 @@ func (c *checker) atUse(d diag.Diagnostic) diag.Diagnostic {
 	for _, x := range slices.Backward(c.uses) {
 		if x.def.holds(d.Span) {
 			d = d.WithNote(d.Span, "in the subflow %s, here", x.def.Name.Text)
-			d.Span, d.Message = x.use.Kind.Span, "in "+x.def.Name.Text+": "+d.Message
+			d.Fixes, d.Span, d.Message = nil, x.use.Kind.Span, "in "+x.def.Name.Text+": "+d.Message
 		}
 	}
 	return d

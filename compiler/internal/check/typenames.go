@@ -95,6 +95,7 @@ func (c *checker) recordType(scope *step, name syntax.Ident) types.Type {
 	if schema == nil || !c.checkSchema(schema) {
 		return types.Type{}
 	}
+	c.files.notes.noteRecord(schema, name.Span)
 	return types.RecordOf(schema.columns)
 }
 
