@@ -43,13 +43,13 @@ linters:
         runtime:
           list-mode: lax
           files: ["${base-path}/runtime/**", "!$test"]
-          allow: [pkgflow/runtime, pkgflow/compiler/ir, pkgflow/compiler/spec, pkgflow/compiler/types]
+          allow: [pkgflow/runtime, pkgflow/compiler/ir, pkgflow/compiler/scan, pkgflow/compiler/spec, pkgflow/compiler/types]
           deny:
             - {pkg: pkgflow/, desc: "the runtime imports only the compiler's IR, types and specs"}
         stdlib:
           list-mode: lax
           files: ["${base-path}/stdlib/**", "!$test"]
-          allow: [pkgflow/stdlib, pkgflow/runtime, pkgflow/compiler/ir, pkgflow/compiler/spec, pkgflow/compiler/types]
+          allow: [pkgflow/stdlib, pkgflow/runtime, pkgflow/compiler/ir, pkgflow/compiler/scan, pkgflow/compiler/spec, pkgflow/compiler/types]
           deny:
             - {pkg: pkgflow/, desc: "stdlib imports only the runtime and the compiler's IR, types and specs"}
   exclusions:

@@ -3,6 +3,7 @@ package plugin
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
@@ -16,6 +17,7 @@ type Extension func(*Registry) error
 
 // Registry holds all that packages may use. It does not change once it is made.
 type Registry struct {
+	extensions  []Extension
 	catalog     spec.Catalog
 	tasks       table[TaskContext, struct{}]
 	connections table[Context, Connection]
@@ -41,6 +43,7 @@ type table[C, R any] map[string]func(C, *ir.Instance, spec.Evaluator) (R, error)
 // NewRegistry registers extensions.
 func NewRegistry(extensions ...Extension) (*Registry, error) {
 	r := &Registry{
+		extensions:  extensions,
 		tasks:       table[TaskContext, struct{}]{},
 		connections: table[Context, Connection]{},
 		logs:        table[Context, LogTarget]{},
@@ -58,6 +61,11 @@ func NewRegistry(extensions ...Extension) (*Registry, error) {
 		errs[i] = add(r)
 	}
 	return r, errors.Join(errs...)
+}
+
+// With returns a registry that has more extensions.
+func (r *Registry) With(more ...Extension) (*Registry, error) {
+	return NewRegistry(slices.Concat(r.extensions, more)...)
 }
 
 // register binds a declaration to the function that receives its filled struct.
