@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test race lint bench
+.PHONY: build test race lint bench vsix check-vscode
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/pkgc ./cmd/pkgrun
@@ -16,6 +16,17 @@ race:
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+
+# The VS Code extension needs Node.js 20 or later.
+vsix: lang/vscode/node_modules/.package-lock.json
+	mkdir -p bin
+	cd lang/vscode && npm run vsix
+
+check-vscode: lang/vscode/node_modules/.package-lock.json
+	cd lang/vscode && npm run check
+
+lang/vscode/node_modules/.package-lock.json: lang/vscode/package-lock.json
+	cd lang/vscode && npm ci
 
 # Needs duckdb on PATH. docs/performance.md has the settings: make bench ROWS=100000 WORKLOADS=copy
 bench: build

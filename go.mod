@@ -2,6 +2,8 @@ module pkgflow
 
 go 1.26.8
 
+ignore ./lang/vscode/node_modules
+
 require (
 	github.com/go-sql-driver/mysql v1.11.0
 	github.com/jackc/pgx/v5 v5.13.0
