@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test race lint bench vsix check-vscode
+.PHONY: build test race lint bench reference vsix check-vscode
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/pkgc ./cmd/pkgrun
@@ -31,3 +31,7 @@ lang/vscode/node_modules/.package-lock.json: lang/vscode/package-lock.json
 # Needs duckdb on PATH. docs/performance.md has the settings: make bench ROWS=100000 WORKLOADS=copy
 bench: build
 	go run ./cmd/internal/bench $(WORKLOADS)
+
+# Rewrites docs/reference from the declarations of kinds, functions and codes.
+reference:
+	PKG_UPDATE=1 go test -count=1 ./cmd/internal/reference

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"pkgflow/compiler/ir"
-	"pkgflow/lang/diag"
 	"pkgflow/lang/syntax"
 )
 
@@ -14,9 +13,7 @@ func Sources(read func(file string) ([]byte, error)) func(ir.Pos) string {
 	gather = func(file string, body []*syntax.Statement) {
 		for _, s := range body {
 			if s.Value != nil && (s.Keyword == syntax.After || s.Keyword == syntax.Foreach || s.Keyword == syntax.While) {
-				for _, at := range []diag.Pos{s.Span.Start, s.Name.Span.Start} {
-					written[ir.Pos{File: file, Line: at.Line, Column: at.Column}] = s.Value.Span().Text()
-				}
+				written[ir.Pos{File: file, Line: s.Span.Start.Line, Column: s.Span.Start.Column}] = s.Value.Span().Text()
 			}
 			gather(file, s.Body)
 		}

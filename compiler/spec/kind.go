@@ -21,6 +21,8 @@ type About struct {
 	MinInputs, MaxInputs int
 	// Blocking is set if a transform gives nothing until it has read all its input.
 	Blocking bool
+	// Holds says what a component keeps in memory, for `pkgc explain` and the reference.
+	Holds []Holding
 	// Dynamic is set if a source takes `dynamic = true`. Registering a plugin.Describer sets it.
 	Dynamic bool
 	// Borrows names the kinds that a task runs. It takes their properties beside its own, and

@@ -18,7 +18,10 @@ type groupProperties struct {
 }
 
 var groupKind = plugin.NewTransform(spec.Def[groupProperties]{
-	About: spec.About{Name: "fuzzy_group", Doc: "Puts each row in the group whose first text is most like its own, or in a new one."},
+	About: spec.About{
+		Name: "fuzzy_group", Doc: "Puts each row in the group whose first text is most like its own, or in a new one.",
+		Holds: []spec.Holding{{What: "the first text of each group", Past: spec.Fails}},
+	},
 	Check: func(p *groupProperties, c spec.Checker) {
 		checkText(c, "text", p.Text.Expr, 0)
 		checkExact(c, p.Exact)

@@ -28,8 +28,9 @@ const (
 
 var lookupKind = plugin.NewTransform(spec.Def[lookupProperties]{
 	About: spec.About{
-		Name: "fuzzy_lookup",
-		Doc:  "Adds columns from the reference rows whose text is most alike. A row without one goes to .no_match, or is a row error.",
+		Name:  "fuzzy_lookup",
+		Doc:   "Adds columns from the reference rows whose text is most alike. A row without one goes to .no_match, or is a row error.",
+		Holds: []spec.Holding{{What: "its reference", Waits: true, Past: spec.Fails}},
 	},
 	Check: func(p *lookupProperties, c spec.Checker) {
 		checkText(c, "text", p.Text.Expr, 0)

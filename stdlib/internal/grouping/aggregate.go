@@ -16,7 +16,10 @@ type aggregateProperties struct {
 }
 
 var aggregateKind = plugin.NewTransform(spec.Def[aggregateProperties]{
-	About: spec.About{Name: "aggregate", Doc: "Gives one row for each group of rows, in order of first appearance.", Blocking: true},
+	About: spec.About{
+		Name: "aggregate", Doc: "Gives one row for each group of rows, in order of first appearance.", Blocking: true,
+		Holds: []spec.Holding{{What: "its groups", Past: spec.Spills}},
+	},
 	Check: checkAggregate,
 	Outputs: func(p *aggregateProperties, c spec.Checker) []spec.Output {
 		return []spec.Output{{Columns: p.Columns.AddTo(p.keys(c.Inputs()[0].Columns))}}

@@ -24,7 +24,10 @@ type pivotColumn struct {
 }
 
 var pivotKind = plugin.NewTransform(spec.Def[pivotProperties]{
-	About: spec.About{Name: "pivot", Doc: "Turns the rows of a group into the columns of one row.", Blocking: true},
+	About: spec.About{
+		Name: "pivot", Doc: "Turns the rows of a group into the columns of one row.", Blocking: true,
+		Holds: []spec.Holding{{What: "its groups", Past: spec.Spills}},
+	},
 	Check: checkPivot,
 	Outputs: func(p *pivotProperties, c spec.Checker) []spec.Output {
 		return []spec.Output{{Columns: slices.Concat(named(c.Inputs()[0].Columns, p.By), p.Columns.Columns())}}

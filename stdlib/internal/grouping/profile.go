@@ -20,7 +20,10 @@ type profileProperties struct {
 }
 
 var profileKind = plugin.NewDestination(spec.Def[profileProperties]{
-	About: spec.About{Name: "profile", Doc: "Reports each column's nulls, distinct values, range and lengths."},
+	About: spec.About{
+		Name: "profile", Doc: "Reports each column's nulls, distinct values, range and lengths.",
+		Holds: []spec.Holding{{What: "the distinct values", Past: spec.Spills}},
+	},
 }, openProfile)
 
 func (p *profileProperties) Validate(v plugin.Validation) error {

@@ -25,7 +25,13 @@ const (
 )
 
 var deltaKind = plugin.NewTransform(spec.Def[deltaProperties]{
-	About: spec.About{Name: "delta", Doc: "Sorts rows against a reference, by key, into .new, .changed, .unchanged and .deleted."},
+	About: spec.About{
+		Name: "delta", Doc: "Sorts rows against a reference, by key, into .new, .changed, .unchanged and .deleted.",
+		Holds: []spec.Holding{
+			{What: "its reference", Waits: true, Past: spec.Fails},
+			{What: "the new keys", Past: spec.Fails},
+		},
+	},
 	Check: checkDelta,
 	Outputs: func(p *deltaProperties, c spec.Checker) []spec.Output {
 		input := c.Inputs()[0].Columns

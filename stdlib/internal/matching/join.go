@@ -25,7 +25,8 @@ const (
 var joinKind = plugin.NewTransform(spec.Def[joinProperties]{
 	About: spec.About{
 		Name: "join", MinInputs: 2,
-		Doc: "Gives a row for each matching pair of rows of two inputs, in the order of the first. Neither need be sorted.",
+		Doc:   "Gives a row for each matching pair of rows of two inputs, in the order of the first. Neither need be sorted.",
+		Holds: []spec.Holding{{What: "its second input", Waits: true, Past: spec.Spills}},
 	},
 	Check:       func(p *joinProperties, c spec.Checker) { checkMatch(p.Match, c) },
 	ColumnScope: (*joinProperties).scope,

@@ -37,6 +37,10 @@ var lookupKind = plugin.NewTransform(spec.Def[lookupProperties]{
 	About: spec.About{
 		Name: "lookup",
 		Doc:  "Adds columns from the first matching row of a reference. A row without one goes to .no_match, or is a row error.",
+		Holds: []spec.Holding{
+			{What: "its reference", With: "cache", Is: "full", Waits: true, Past: spec.Spills},
+			{What: "the answers to its searches", With: "cache", Is: "partial", Past: spec.Forgets},
+		},
 	},
 	Check: func(p *lookupProperties, c spec.Checker) {
 		checkMatch(p.Match, c)

@@ -19,7 +19,10 @@ type assertProperties struct {
 }
 
 var assertKind = plugin.NewTransform(spec.Def[assertProperties]{
-	About: spec.About{Name: "assert", Doc: "Makes a row error of each row that breaks a rule."},
+	About: spec.About{
+		Name: "assert", Doc: "Makes a row error of each row that breaks a rule.",
+		Holds: []spec.Holding{{What: "every key", With: "unique", Past: spec.Fails}},
+	},
 	Outputs: func(p *assertProperties, c spec.Checker) []spec.Output {
 		if (p.That.Expr != nil) == (len(p.Unique) > 0) {
 			c.Errorf("", "write `that = condition` or `unique = [a, b]`; for two rules, write two asserts", "an assert takes either that or unique")

@@ -33,7 +33,10 @@ type exportProperties struct {
 }
 
 var exportKind = plugin.NewDestination(spec.Def[exportProperties]{
-	About: spec.About{Name: "export_column", Doc: "Writes a file for each row. They appear, whole, when the dataflow succeeds."},
+	About: spec.About{
+		Name: "export_column", Doc: "Writes a file for each row. They appear, whole, when the dataflow succeeds.",
+		Holds: []spec.Holding{{What: "the names of its files", Past: spec.Fails}},
+	},
 	Check: func(p *exportProperties, c spec.Checker) {
 		checkText(c, "file", p.File)
 		if kind := p.Content.Type.Kind; kind != types.Bytes && kind != types.String {

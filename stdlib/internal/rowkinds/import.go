@@ -59,7 +59,10 @@ type importProperties struct {
 }
 
 var importKind = plugin.NewTransform(spec.Def[importProperties]{
-	About: spec.About{Name: "import_column", Blocking: true, Doc: "Adds a column with the bytes of a file that each row names."},
+	About: spec.About{
+		Name: "import_column", Blocking: true, Doc: "Adds a column with the bytes of a file that each row names.",
+		Holds: []spec.Holding{{What: "every row", Past: spec.Spills}},
+	},
 	Outputs: func(p *importProperties, c spec.Checker) []spec.Output {
 		checkText(c, "file", p.File)
 		content := types.Type{Kind: types.Bytes, Nullable: p.File.Type.Nullable}

@@ -28,7 +28,10 @@ func checkStep(c spec.Checker, step int64) {
 }
 
 var numberKind = plugin.NewTransform(spec.Def[numberProperties]{
-	About: spec.About{Name: "number", Doc: "Adds a row number or a surrogate key."},
+	About: spec.About{
+		Name: "number", Doc: "Adds a row number or a surrogate key.",
+		Holds: []spec.Holding{{What: "a number for each key", With: "by", Past: spec.Fails}},
+	},
 	Outputs: func(p *numberProperties, c spec.Checker) []spec.Output {
 		checkKeys(c, "by", p.By)
 		checkStep(c, p.Step)

@@ -25,7 +25,10 @@ func (p *recordsetProperties) Traits(func(string) bool) spec.Traits {
 }
 
 var recordsetKind = plugin.NewDestination(spec.Def[recordsetProperties]{
-	About: spec.About{Name: "recordset", Doc: "Puts the rows in a list variable."},
+	About: spec.About{
+		Name: "recordset", Doc: "Puts the rows in a list variable.",
+		Holds: []spec.Holding{{What: "every row", Past: spec.Fails}},
+	},
 	Check: checkRecordset,
 }, openRecordset)
 

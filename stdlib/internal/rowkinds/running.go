@@ -19,7 +19,10 @@ type runningProperties struct {
 }
 
 var runningKind = plugin.NewTransform(spec.Def[runningProperties]{
-	About: spec.About{Name: "running", Doc: "Adds running totals, and values of earlier rows."},
+	About: spec.About{
+		Name: "running", Doc: "Adds running totals, and values of earlier rows.",
+		Holds: []spec.Holding{{What: "the values of each key", With: "by", Past: spec.Fails}},
+	},
 	Outputs: func(p *runningProperties, c spec.Checker) []spec.Output {
 		checkKeys(c, "by", p.By)
 		for _, line := range p.Columns {

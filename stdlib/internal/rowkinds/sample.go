@@ -23,7 +23,10 @@ const shareRemedy = "write 10% as 0.1"
 func (p *sampleProperties) badShare() bool { return p.Share != nil && (*p.Share < 0 || *p.Share > 1) }
 
 var sampleKind = plugin.NewTransform(spec.Def[sampleProperties]{
-	About: spec.About{Name: "sample", Doc: "Passes on a random choice of the rows; the others go to .unselected."},
+	About: spec.About{
+		Name: "sample", Doc: "Passes on a random choice of the rows; the others go to .unselected.",
+		Holds: []spec.Holding{{What: "every row", With: "count", Blocks: true, Past: spec.Spills}},
+	},
 	Outputs: func(p *sampleProperties, c spec.Checker) []spec.Output {
 		if c.Given("share") == c.Given("count") {
 			c.Errorf("", "write `share = 0.1` or `count = 1000`", "a sample takes either share or count")

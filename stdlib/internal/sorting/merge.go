@@ -20,7 +20,8 @@ type mergeProperties struct {
 var mergeKind = plugin.NewTransform(spec.Def[mergeProperties]{
 	About: spec.About{
 		Name: "merge", MinInputs: 2, MaxInputs: -1, Blocking: true,
-		Doc: "Makes one ordered stream of several, and fails if one is out of order. Columns are matched as in a union.",
+		Doc:   "Makes one ordered stream of several, and fails if one is out of order. Columns are matched as in a union.",
+		Holds: []spec.Holding{{What: "every row", Past: spec.Spills}},
 	},
 	Check: func(p *mergeProperties, c spec.Checker) { checkKeys(p.By, c) },
 	Outputs: func(_ *mergeProperties, c spec.Checker) []spec.Output {

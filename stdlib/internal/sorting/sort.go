@@ -23,7 +23,8 @@ func (p *sortProperties) Traits(known func(string) bool) spec.Traits {
 var sortKind = plugin.NewTransform(spec.Def[sortProperties]{
 	About: spec.About{
 		Name: "sort", Blocking: true,
-		Doc: "Orders rows. Those with equal keys keep their order, and null is the smallest value.",
+		Doc:   "Orders rows. Those with equal keys keep their order, and null is the smallest value.",
+		Holds: []spec.Holding{{What: "every row", Past: spec.Spills}},
 	},
 	Check: func(p *sortProperties, c spec.Checker) { checkKeys(p.By, c) },
 	Outputs: func(_ *sortProperties, c spec.Checker) []spec.Output {
