@@ -40,12 +40,18 @@ linters:
           allow: [pkgflow/compiler, pkgflow/lang]
           deny:
             - {pkg: pkgflow/, desc: the compiler imports only lang}
+        bundle:
+          list-mode: lax
+          files: ["${base-path}/compiler/bundle/**", "!$test"]
+          allow: [pkgflow/compiler/ir, pkgflow/compiler/spec, pkgflow/compiler/types]
+          deny:
+            - {pkg: pkgflow/, desc: "the runtime may import bundle, so it imports only the IR, types and specs"}
         runtime:
           list-mode: lax
           files: ["${base-path}/runtime/**", "!$test"]
-          allow: [pkgflow/runtime, pkgflow/compiler/ir, pkgflow/compiler/scan, pkgflow/compiler/spec, pkgflow/compiler/types]
+          allow: [pkgflow/runtime, pkgflow/compiler/bundle, pkgflow/compiler/ir, pkgflow/compiler/scan, pkgflow/compiler/spec, pkgflow/compiler/types]
           deny:
-            - {pkg: pkgflow/, desc: "the runtime imports only the compiler's IR, types and specs"}
+            - {pkg: pkgflow/, desc: "the runtime imports only the compiler's IR, bundles, types and specs"}
         stdlib:
           list-mode: lax
           files: ["${base-path}/stdlib/**", "!$test"]

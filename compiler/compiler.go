@@ -39,7 +39,7 @@ type parsedFile struct {
 // New returns a Compiler. A nil readFile reads from the disk.
 func New(catalog *spec.Catalog, readFile func(path string) ([]byte, error)) *Compiler {
 	if readFile == nil {
-		readFile = readStart
+		readFile = ReadFile
 	}
 	return &Compiler{catalog: catalog, readFile: readFile}
 }
@@ -84,8 +84,8 @@ func (c *Compiler) parse(path string) (*syntax.File, diag.List, error) {
 	return tree, mistakes, nil
 }
 
-// readStart reads enough of a file to tell whether it is too large.
-func readStart(path string) ([]byte, error) {
+// ReadFile reads a source file from the disk: enough of it to tell whether it is too large.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

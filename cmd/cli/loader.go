@@ -1,28 +1,88 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
 	"strings"
 	"sync"
 
+	"pkgflow/cmd/internal/build"
+	"pkgflow/cmd/internal/console"
 	"pkgflow/compiler"
+	"pkgflow/compiler/bundle"
 	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
 	"pkgflow/lang/diag"
+	"pkgflow/runtime/plugin"
 )
 
-// loader compiles child packages. A run sees one version of each; a failure is not kept,
-// so that a retry finds a file that has come since.
+// loader gives packages: those of a built file, or else compiled from the disk. A run sees one
+// version of each; a failure is not kept, so that a retry finds a file that has come since.
 type loader struct {
 	compiler *compiler.Compiler
 	loaded   sync.Map // path → *ir.Package
+
+	catalog *spec.Catalog
+	// main is the package's own file. For a built one, it is where that file would lie beside it.
+	main  string
+	built bundle.Bundle // with absolute paths; empty for a run from source
+}
+
+func newLoader(registry *plugin.Registry) *loader {
+	l := &loader{catalog: registry.Catalog()}
+	l.compiler = compiler.New(l.catalog, l.read)
+	return l
+}
+
+// open returns the package to run, or else the exit code.
+func (c *runCommand) open(l *loader, log *console.Console) (*ir.Package, int) {
+	if l.main = c.File; !build.IsBuilt(c.File) {
+		return c.compile(l.compiler, log)
+	}
+	folder, err := filepath.Abs(filepath.Dir(c.File))
+	var data []byte
+	if err == nil {
+		data, err = build.Read(c.File)
+	}
+	if err != nil {
+		log.Refuse("not-found", unreadable(c.File, err))
+		return nil, runNotFound
+	}
+	built, err := bundle.Decode(data)
+	if err == nil {
+		err = built.Check(l.catalog)
+	}
+	if err != nil {
+		log.Refuse("built-file", fmt.Errorf("cannot run %s: %w", c.File, err))
+		return nil, runInvalid
+	}
+	l.built = *built.In(folder)
+	l.main = l.built.Main
+	log.Quote(func(place string) string { return build.Quote(&l.built, place) })
+	return l.built.Packages[l.main], runSucceeded
+}
+
+// read lets a child that is compiled during the run see the files that the run will use.
+func (l *loader) read(path string) ([]byte, error) {
+	if data, ok := l.built.Files[path]; ok {
+		return data, nil
+	}
+	return compiler.ReadFile(path)
 }
 
 func (l *loader) load(path string) (*ir.Package, error) {
+	if pkg := l.built.Packages[path]; pkg != nil {
+		return pkg, nil
+	}
 	if known, ok := l.loaded.Load(path); ok {
 		return known.(*ir.Package), nil
 	}
 	pkg, found, err := l.compiler.Compile(path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && l.built.Main != "":
+		return nil, fmt.Errorf("the package %s is neither in the built file nor on the disk; add it with pkgc build --include", path)
 	case err != nil:
 		return nil, unreadable(path, err)
 	case diag.List(found).HasErrors():

@@ -27,6 +27,10 @@ type pkgcGrammar struct {
 	Graph   graphCommand   `cmd:"" help:"Draw a package: its control flow and its dataflows."`
 	Explain explainCommand `cmd:"" help:"Show the columns on each path and what streams or blocks, or explain the code of a message."`
 	Lsp     lspCommand     `cmd:"" help:"Serve an editor over the Language Server Protocol."`
+
+	Fmt        fmtCommand        `cmd:"" help:"Lay packages out in the one style."`
+	Build      buildCommand      `cmd:"" help:"Write a package, its children and its SQL files as one file that pkgrun runs."`
+	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete this command."`
 }
 
 // Pkgc runs the command pkgc and returns its exit code. The arguments are those after

@@ -32,6 +32,8 @@ type pkgrunGrammar struct {
 
 	Run     runCommand     `cmd:"" default:"withargs" help:"Run a package. The word run may be left out: pkgrun FILE.pkg."`
 	History historyCommand `cmd:"" help:"List the latest runs."`
+
+	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete this command."`
 }
 
 // Pkgrun runs the command pkgrun and returns its exit code. The arguments are those after
@@ -41,7 +43,7 @@ func Pkgrun(registry *plugin.Registry, args []string) int {
 }
 
 type runCommand struct {
-	File      string   `arg:"" help:"The package's .pkg file."`
+	File      string   `arg:"" help:"The package's .pkg file, or the file that pkgc build made of it."`
 	Set       []string `sep:"none" placeholder:"NAME=VALUE" help:"Give a parameter its value, in place of PKG_PARAM_<NAME>, --config or its default. May be repeated."`
 	Config    []string `sep:"none" placeholder:"FILE.toml" help:"Take parameters and log targets from a TOML file. May be repeated; a later file wins."`
 	Validate  bool     `xor:"validate" help:"Check parameters, connections, files and tables, show where each value came from, and run nothing."`
@@ -59,7 +61,7 @@ type runCommand struct {
 func (*runCommand) Help() string {
 	return "Exit codes: 0 succeeded, 1 failed, 3 cancelled, 4 package not found, " +
 		"5 package does not compile, 6 bad command line or parameters.\n\n" +
-		"pkgrun history lists the latest runs."
+		"pkgrun history lists the latest runs. pkgrun completion SHELL prints a shell's completion script."
 }
 
 func (c *runCommand) execute(registry *plugin.Registry) int {
@@ -76,12 +78,12 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		return runUsage
 	}
 
-	packages := &loader{compiler: compiler.New(registry.Catalog(), nil)}
-	pkg, code := c.compile(packages.compiler, log)
+	packages := newLoader(registry)
+	pkg, code := c.open(packages, log)
 	if pkg == nil {
 		return code
 	}
-	file, err := filepath.Abs(c.File)
+	file, err := filepath.Abs(packages.main)
 	if err != nil {
 		log.Refuse("not-found", err)
 		return runNotFound
@@ -99,6 +101,7 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		Logs:        in.logs,
 		Subscribers: []event.Subscriber{log.Hear},
 		Load:        packages.load,
+		Bundled:     packages.built.Files,
 		BatchRows:   batchRows,
 		Memory:      int64(c.Memory),
 		State:       c.State,

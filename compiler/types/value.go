@@ -15,12 +15,12 @@ package types
 //	uuid            High, the first eight bytes, big-endian; Int, the last eight
 //	list, record    Items; a record's are in the order of its type's fields
 type Value struct {
-	Null  bool    `json:"null,omitempty"`
-	Int   int64   `json:"int,omitempty"`
-	High  int64   `json:"high,omitempty"`
-	Float float64 `json:"float,omitempty"`
-	Str   string  `json:"str,omitempty"`
-	Items []Value `json:"items,omitempty"`
+	Null  bool
+	Int   int64
+	High  int64
+	Float float64
+	Str   string
+	Items []Value
 }
 
 // BoolValue holds b.

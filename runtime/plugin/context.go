@@ -24,6 +24,9 @@ type Context interface {
 	Dir() string
 	// Show returns a path as messages give it: from the package's folder, if it is below that.
 	Show(path spec.Path) string
+	// Bundled returns a source file, such as spec.Checker's ReadFile reads, if the package was built
+	// with it. The disk may then lack the file, or have another version.
+	Bundled(path spec.Path) (data []byte, ok bool)
 	// Eval evaluates an expression that reads no column.
 	Eval(*ir.Expr) (types.Value, error)
 	// Lookup reads a value in scope by its written name, such as "total" or "event.source".

@@ -35,6 +35,8 @@ type Options struct {
 	Logs []*ir.Instance
 	// Load compiles a child package.
 	Load func(path string) (*ir.Package, error)
+	// Bundled holds the source files of a built package, by their absolute paths.
+	Bundled map[string][]byte
 	// Memory is how many bytes of rows the run may hold before it spills; by default DefaultMemory.
 	Memory int64
 	// BatchRows is for tests; 0 is the default.
@@ -78,6 +80,7 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 		Subscribers: o.Subscribers, BatchRows: o.BatchRows, Force: o.Force, Configure: o.Configure,
 		Memory: cmp.Or(o.Memory, DefaultMemory),
 	}}
+	s.Bundled = o.Bundled
 	s.Machine, s.User = identity()
 	runner, err := s.start(context.WithoutCancel(ctx))
 	if s.Held != nil {

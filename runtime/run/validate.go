@@ -35,6 +35,7 @@ func Validate(ctx context.Context, pkg *ir.Package, o Options, given map[string]
 		return err
 	}
 	config := control.Config{Registry: o.Registry, Package: pkg, File: file, Load: o.Load, Configure: o.Configure, Logs: o.Logs}
+	config.Bundled = o.Bundled
 	config.Machine, config.User = identity()
 	control.Validate(ctx, config, given, report)
 	return nil

@@ -65,6 +65,18 @@ func find(root string) (files []string, mistakes diag.List) {
 	return files, mistakes
 }
 
+// Files returns the files that Paths would check.
+func Files(paths []string) (files []string, mistakes diag.List) {
+	for _, path := range paths {
+		more, found := find(path)
+		files, mistakes = append(files, more...), append(mistakes, found...)
+	}
+	return files, mistakes
+}
+
+// Unreadable is the diagnostic of a file that cannot be read.
+func Unreadable(path string, err error) diag.Diagnostic { return unreadable(path, err) }
+
 func compileAll(c *compiler.Compiler, files []string) diag.List {
 	results := make([]diag.List, len(files))
 	var claimed atomic.Int64

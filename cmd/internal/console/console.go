@@ -49,6 +49,7 @@ type Console struct {
 	started map[string]time.Time // of the dataflows that are running
 	summary summary
 	closed  bool
+	quote   func(place string) string
 }
 
 // New returns a Console, which shows live progress if out is a terminal.
@@ -87,7 +88,19 @@ func (c *Console) Hear(e event.Event) {
 	}
 	if e.Level.Passes(threshold) {
 		c.format.event(c.display, e)
+		if _, text := c.format.(textFormat); text && c.quote != nil && e.Kind == event.Error {
+			if line := c.quote(e.Place); line != "" {
+				_, _ = io.WriteString(c.display, "    | "+Escape(line)+"\n")
+			}
+		}
 	}
+}
+
+// Quote makes the text log show, below each error, the source line that quote gives for its place.
+func (c *Console) Quote(quote func(place string) string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.quote = quote
 }
 
 // Warn logs a warning of the command's own.

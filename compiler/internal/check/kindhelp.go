@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -117,7 +118,7 @@ func (b *body) ReadFile(property string) (string, bool) {
 	if b.sources == nil {
 		b.sources = map[string]*diag.Source{}
 	}
-	ir.Find(b.instance.Properties, property).Digest = fmt.Sprintf("%.12x", sha256.Sum256(data))
+	ir.Find(b.instance.Properties, property).Digest = fmt.Sprintf("%.12x", sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))))
 	b.sources[property] = diag.NewSource(path, string(data))
 	return string(data), true
 }

@@ -32,6 +32,7 @@ type Config struct {
 	// File is the package's absolute path, and Load compiles the packages that it calls.
 	File        string
 	Load        func(path string) (*ir.Package, error)
+	Bundled     map[string][]byte
 	Parameters  map[string]types.Value
 	Configure   func(child *ir.Package, unset []string) (map[string]Setting, error)
 	Logs        []*ir.Instance

@@ -118,9 +118,23 @@ func readScript(path spec.Path, shown string) (string, error) {
 	data, err := os.ReadFile(string(path))
 	if cause, ok := errors.AsType[*os.PathError](err); ok {
 		err = cause.Err
-	} else if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
+	if err != nil {
+		return "", plugin.Errorf(codeSQL, "cannot read %s: %w", shown, err)
+	}
+	return decodeScript(data, shown)
+}
+
+// loadScript prefers the copy that the package was built with.
+func loadScript(c plugin.Context, path spec.Path) (string, error) {
+	if data, ok := c.Bundled(path); ok {
+		return decodeScript(data, c.Show(path))
+	}
+	return readScript(path, c.Show(path))
+}
+
+func decodeScript(data []byte, shown string) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return "", plugin.Errorf(codeSQL, "cannot read %s: %w", shown, err)
 	}

@@ -57,7 +57,7 @@ func (p *taskProperties) bind(c plugin.Context, db dialect.Database) (*script, e
 	if p.File == nil {
 		return nil, plugin.Errorf(codeSQL, "there is no SQL to run: query or file is null")
 	}
-	text, err := readScript(*p.File, c.Show(*p.File))
+	text, err := loadScript(c, *p.File)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,11 @@
+package control
+
+import "pkgflow/compiler/spec"
+
+func (a *attempt) Bundled(path spec.Path) ([]byte, bool) { return a.frame.runner.bundled(path) }
+func (p *probe) Bundled(path spec.Path) ([]byte, bool)   { return p.frame.runner.bundled(path) }
+
+func (r *Runner) bundled(path spec.Path) ([]byte, bool) {
+	data, ok := r.Bundled[string(path)]
+	return data, ok
+}
