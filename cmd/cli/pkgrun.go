@@ -51,6 +51,7 @@ type runCommand struct {
 	Restart   bool     `xor:"start" help:"Start afresh, whatever the package's checkpoint property says."`
 	ResumeRun string   `xor:"start,validate" placeholder:"ID" help:"Continue this run, with the parameters that it had but for those given now."`
 	Force     bool     `help:"Resume although a finished step was edited, or a commit is in doubt."`
+	focusFlags
 	stateFlag
 	Memory    memoryFlag  `default:"1GB" env:"PKG_MEMORY" placeholder:"SIZE" help:"How much memory rows may fill before they spill to files; 1GB by default."`
 	LogFormat string      `enum:"text,json" default:"text" help:"How to write the log to stderr: text, or json for one object a line."`
@@ -114,6 +115,9 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		return c.validate(ctx, log, pkg, options, in)
 	}
 	c.Memory.limitHeap()
+	if code, ended := c.focus(ctx, log, pkg, &options); ended {
+		return code
+	}
 	result, err := run.Run(ctx, pkg, options)
 	switch _, misused := errors.AsType[run.UsageError](err); {
 	case misused:

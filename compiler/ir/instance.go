@@ -82,10 +82,18 @@ type Component struct {
 	Outputs []Port `json:"outputs,omitempty"`
 	// MaxErrorRows is the property max_error_rows, which every component takes.
 	MaxErrorRows *Expr `json:"max_error_rows,omitempty"`
+	// SharedLimits are the max_error_rows of the uses of subflows whose `.errors` take its bad rows.
+	SharedLimits []SharedLimit `json:"shared_limits,omitempty"`
 	// Outside is set by `transaction = null` on a destination.
 	Outside bool `json:"outside,omitempty"`
 	// Dynamic is set by `dynamic = true` on a source, whose main output then ends in Undeclared.
 	Dynamic bool `json:"dynamic,omitempty"`
+}
+
+// SharedLimit bounds the bad rows of all the components that name one use of a subflow, together.
+type SharedLimit struct {
+	Use          string `json:"use"`
+	MaxErrorRows *Expr  `json:"max_error_rows"`
 }
 
 // Input is the output of another component.

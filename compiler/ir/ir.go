@@ -75,6 +75,9 @@ type Step struct {
 	Task *Instance `json:"task,omitempty"`
 	// Components are in an order in which each follows its inputs, and else as written.
 	Components []*Component `json:"components,omitempty"`
+	// Exports maps each output of a use of a subflow, as in "billed" or "billed.unknown", to the
+	// output of Components that it stands for.
+	Exports map[string]Input `json:"exports,omitempty"`
 	// Loop is the list of a foreach or the condition of a while. Like the loop's Options,
 	// it sees the names around the loop and not those inside. Those of its Handlers that hear
 	// the steps inside also see the iteration that the event comes from.

@@ -23,6 +23,9 @@ type About struct {
 	Blocking bool
 	// Holds says what a component keeps in memory, for `pkgc explain` and the reference.
 	Holds []Holding
+	// Effect says what a transform does outside the dataflow, as in "runs a program". A preview
+	// refuses to run it, as it does one with a connection that is tagged `writes`.
+	Effect string
 	// Dynamic is set if a source takes `dynamic = true`. Registering a plugin.Describer sets it.
 	Dynamic bool
 	// Borrows names the kinds that a task runs. It takes their properties beside its own, and

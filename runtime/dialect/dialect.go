@@ -32,6 +32,10 @@ type Database interface {
 	ColumnType(t types.Type) (string, error)
 }
 
+// AlwaysWritable is a Database that has no read-only sessions. A preview reads it in a transaction
+// that it rolls back.
+type AlwaysWritable interface{ AlwaysWritable() }
+
 // Session is one connection to a database. It is used by one goroutine at a time, and a
 // call returns soon after its context ends. If a load is in flight, every call that needs the
 // server first finishes it, and fails if that does; Rollback, RollbackTo and Close abandon it.

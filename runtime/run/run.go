@@ -52,6 +52,13 @@ type Options struct {
 	ResumeRun string
 	// Force resumes although a finished step was edited, or a commit is in doubt.
 	Force bool
+
+	// Only is the path of a step to run alone, inside its containers. Such a run is stored apart
+	// from whole ones, and only the same Only resumes it.
+	Only string
+	// Variables is for Only and Preview. It replaces the first values of variables around the
+	// step, and gives a foreach around it one item.
+	Variables map[ir.Ref]types.Value
 }
 
 // DefaultMemory is the budget of a run that is given none.
@@ -68,6 +75,10 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	if o.File, err = filepath.Abs(o.File); err != nil {
 		return event.Failed, err
 	}
+	route, err := o.route(pkg)
+	if err != nil {
+		return event.Failed, err
+	}
 	store, err := openStore(ctx, o.State)
 	if err != nil {
 		return event.Failed, err
@@ -78,7 +89,7 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	s := &starter{Options: o, store: store, Config: control.Config{
 		Registry: o.Registry, Package: pkg, File: o.File, Load: o.Load, Parameters: o.Parameters, Logs: o.Logs,
 		Subscribers: o.Subscribers, BatchRows: o.BatchRows, Force: o.Force, Configure: o.Configure,
-		Memory: cmp.Or(o.Memory, DefaultMemory),
+		Memory: cmp.Or(o.Memory, DefaultMemory), Route: route, Variables: o.Variables,
 	}}
 	s.Bundled = o.Bundled
 	s.Machine, s.User = identity()

@@ -37,7 +37,15 @@ func (s *starter) start(ctx context.Context) (*control.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	unfinished, err := s.store.Unfinished(ctx, s.Package.Name, s.File)
+	if s.Route != nil {
+		if mode == "always" {
+			mode = "if_exists" // it insists on an unfinished whole run
+		}
+		if err := s.announceOnly(ctx); err != nil {
+			return nil, err
+		}
+	}
+	unfinished, err := s.store.Unfinished(ctx, s.storedName(), s.File)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +65,7 @@ func (s *starter) start(ctx context.Context) (*control.Runner, error) {
 		}
 	}
 	s.Held, err = s.store.Begin(ctx, state.Run{
-		ID: uuid.NewString(), Package: s.Package.Name, File: s.File, Parameters: parameters,
+		ID: uuid.NewString(), Package: s.storedName(), File: s.File, Parameters: parameters,
 		Started: time.Now().UTC().Truncate(time.Microsecond), Machine: s.Machine, User: s.User,
 	})
 	if err != nil {
@@ -111,7 +119,9 @@ func (s *starter) resumeNamed(ctx context.Context) (*control.Runner, error) {
 		return nil, err
 	case r == nil:
 		return nil, usagef("the state store has no run %s; `pkgrun history` lists them", s.Options.ResumeRun)
-	case r.Package != s.Package.Name:
+	case r.Package != s.storedName() && r.File == s.File && strings.Contains(r.Package+s.storedName(), onlyMark):
+		return nil, usagef("run %s is of `%s`, not `%s`; give the same --only as it had, if any", r.ID, r.Package, s.storedName())
+	case r.Package != s.storedName():
 		return nil, usagef("run %s is of the package %s, not %s; give the file %s", r.ID, r.Package, s.Package.Name, r.File)
 	}
 	var saved map[string]json.RawMessage
@@ -178,6 +188,7 @@ func (s *starter) storedParameters() string {
 			values[p.Name] = convert.EncodeJSON(value, p.Type)
 		}
 	}
+	s.addVariables(values)
 	text, _ := json.Marshal(values) // its parts are JSON already
 	return string(text)
 }

@@ -31,6 +31,8 @@ type component struct {
 	ends map[string]end
 	// inner is the flow that a use of a subflow stands for.
 	inner *flow
+	// rejecting holds the components whose bad rows make up such a use's `.errors`.
+	rejecting []*component
 	// onMainPath says that the rows descend from the first input of the subflow around it.
 	onMainPath bool
 }
@@ -162,7 +164,7 @@ func (f *flow) finish(comp *component) {
 // commonProperties checks what every component takes, and returns the kind's own lines.
 func (f *flow) commonProperties(comp *component) []*syntax.Statement {
 	b := comp.body
-	b.alsoTakes = []string{"max_error_rows"}
+	b.alsoTakes = []string{errorLimitProperty}
 	if comp.mayWrite() {
 		b.alsoTakes = append(b.alsoTakes, "transaction")
 	}
@@ -184,10 +186,7 @@ func (f *flow) commonProperties(comp *component) []*syntax.Statement {
 				f.c.wrongForm(line.Value, "null, which keeps the destination outside the transaction", "start a transaction in the dataflow or a container")
 			}
 		default:
-			comp.MaxErrorRows = b.value(&spec.Property{Name: line.Name.Text, Type: types.Of(types.Int)}, line.Value).Expr
-			if limit, ok := f.c.constant(comp.MaxErrorRows); ok && limit.Int < 0 {
-				b.Errorf(line.Name.Text, "write 0 or more", "max_error_rows cannot be negative")
-			}
+			comp.readErrorLimit(line)
 		}
 	}
 	return rest

@@ -3,6 +3,7 @@ package check
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
@@ -50,7 +51,7 @@ func (f *flow) expand(comp *component, def *subflow) {
 		b.kind.Properties = append(b.kind.Properties, spec.Property{Name: p.Name.Text, Required: p.fallback == nil, Doc: p.Description})
 	}
 	f.connect(comp)
-	arguments := b.subflowArguments(def)
+	arguments := b.subflowArguments(def, comp)
 	if !b.blind {
 		b.checkNeeds(def)
 	}
@@ -67,7 +68,25 @@ func (f *flow) expand(comp *component, def *subflow) {
 	if comp.known = !slices.ContainsFunc(inner.members, func(m *component) bool { return !m.known }) && c.faults == before; comp.known {
 		comp.inner, comp.Outputs = inner, narrowedPorts(comp.outputs)
 		inner.warnOfOverwritten(def, b.inputs[0])
+		for output := range comp.ends {
+			f.export(comp, output)
+		}
 	}
+}
+
+// export notes in the IR what an output of a use stands for.
+func (f *flow) export(use *component, output string) {
+	to := end{use, output}
+	for to.component != nil && to.ends != nil {
+		to = to.ends[to.output]
+	}
+	if to.component == nil {
+		return
+	}
+	if f.step.Exports == nil {
+		f.step.Exports = map[string]ir.Input{}
+	}
+	f.step.Exports[strings.TrimSuffix(use.Name+"."+output, ".")] = ir.Input{Component: to.Name, Output: to.output}
 }
 
 // warnOfOverwritten finds a column that should pass through, but has the name of one that the
@@ -116,14 +135,17 @@ func (c *checker) usable(def *subflow, use *syntax.Statement) bool {
 	return true
 }
 
-func (b *body) subflowArguments(def *subflow) map[string]*symbol {
+func (b *body) subflowArguments(def *subflow, use *component) map[string]*symbol {
 	for _, line := range b.stmt.Body {
 		switch {
 		case line.Keyword == syntax.From:
 		case line.Keyword != syntax.Property || line.Broken:
 			b.c.misplacedStatement(line, b.title())
-		case b.first(line) && spec.Find(b.kind.Properties, line.Name.Text) == nil:
-			b.unknownProperty(line, b.title(), propertyNames(b.kind.Properties))
+		case !b.first(line) || spec.Find(b.kind.Properties, line.Name.Text) != nil:
+		case line.Name.Text == errorLimitProperty:
+			use.readErrorLimit(line)
+		default:
+			b.unknownProperty(line, b.title(), append(propertyNames(b.kind.Properties), errorLimitProperty))
 		}
 	}
 	b.checkRequired(nil)

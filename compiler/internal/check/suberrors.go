@@ -4,9 +4,37 @@ import (
 	"slices"
 
 	"pkgflow/compiler/ir"
+	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/lang/syntax"
 )
+
+const errorLimitProperty = "max_error_rows"
+
+func (comp *component) readErrorLimit(line *syntax.Statement) {
+	b := comp.body
+	comp.MaxErrorRows = b.value(&spec.Property{Name: errorLimitProperty, Type: types.Of(types.Int)}, line.Value).Expr
+	if limit, ok := b.c.constant(comp.MaxErrorRows); ok && limit.Int < 0 {
+		b.Errorf(errorLimitProperty, "write 0 or more", "max_error_rows cannot be negative")
+	}
+}
+
+// shareErrorLimit puts a use's max_error_rows on the components that its bad rows come from, so
+// that the dataflow fails at the row which is one too many.
+func (comp *component) shareErrorLimit(bad []end) {
+	for _, from := range bad {
+		if from.inner == nil {
+			comp.rejecting = append(comp.rejecting, from.component)
+		}
+		comp.rejecting = append(comp.rejecting, from.rejecting...)
+	}
+	if comp.MaxErrorRows == nil {
+		return
+	}
+	for _, inner := range comp.rejecting {
+		inner.SharedLimits = append(inner.SharedLimits, ir.SharedLimit{Use: comp.Name, MaxErrorRows: comp.MaxErrorRows})
+	}
+}
 
 // gatherErrors makes the one `.errors` of a subflow's use from those that it does not read itself.
 func (f *flow) gatherErrors(use *component) {
@@ -20,6 +48,7 @@ func (f *flow) gatherErrors(use *component) {
 			}
 		}
 	}
+	use.shareErrorLimit(bad)
 	for _, from := range bad {
 		for _, column := range from.port(ir.Errors).Columns {
 			if i := types.Index(wanted, column.Name); i >= 0 && from.onMainPath && wanted[i].Type.Kind != column.Type.Kind {
@@ -48,6 +77,7 @@ func (f *flow) gatherErrors(use *component) {
 	}
 	if len(bad) == 1 && bad[0].port(bad[0].output) != nil {
 		use.ends[ir.Errors] = bad[0]
+		f.export(use, ir.Errors)
 		use.Outputs = append(use.Outputs, ir.Port{Name: ir.Errors, Columns: bad[0].port(bad[0].output).Columns})
 	}
 }

@@ -29,13 +29,15 @@ type connection struct {
 	renewable atomic.Bool
 }
 
-func (f *frame) openConnections() error {
-	if len(f.step.Connections) == 0 {
+func (f *frame) openConnections() error { return f.openEach(f.step.Connections) }
+
+func (f *frame) openEach(connections []*ir.Instance) error {
+	if len(connections) == 0 {
 		return nil
 	}
 	f.connections = map[string]*connection{}
 	a := f.newAttempt(f.runner.interrupt)
-	for _, instance := range f.step.Connections {
+	for _, instance := range connections {
 		a.concealPasswords(ir.ClassConnection, instance)
 		opened, err := f.runner.Registry.OpenConnection(a, instance)
 		if err != nil {

@@ -34,12 +34,16 @@ func (a *attempt) runDataflow() (salvaged bool, err error) {
 	return a.runComponents(f.step.Components)
 }
 
+func defaultWorkers() int {
+	if cores := goruntime.GOMAXPROCS(0); cores > 1 {
+		return cores + 1 // one more keeps the cores busy while another waits for its turn
+	}
+	return 1
+}
+
 func (a *attempt) runComponents(components []*ir.Component) (salvaged bool, err error) {
 	f, r := a.frame, a.frame.runner
-	workers := int64(goruntime.GOMAXPROCS(0))
-	if workers > 1 {
-		workers++ // one more keeps the cores busy while another waits for its turn
-	}
+	workers := int64(defaultWorkers())
 	if f.options.Threads != nil {
 		workers = min(workers, *f.options.Threads)
 	}

@@ -79,7 +79,7 @@ func (f *frame) raise(ctx context.Context, h heard) error {
 
 // visit runs the handlers of one step that hear the event.
 func (f *frame) visit(ctx context.Context, at, scope *frame, h heard) (goesOn bool, err error) {
-	if at.options != nil && !at.options.Handlers {
+	if at.options != nil && !at.options.Handlers || at.nextOnRoute() != nil {
 		return true, nil
 	}
 	h.source, h.message = f.path(), f.runner.secrets.Hide(h.message)

@@ -44,7 +44,7 @@ func (r *Runner) hashOfStep(step *ir.Step) string {
 	}
 	return remembered(r, step, func() string {
 		alone := *step
-		alone.Steps = nil
+		alone.Steps, alone.Exports = nil, nil
 		sums := []string{hashIR(&alone)}
 		for _, below := range step.Steps {
 			sums = append(sums, r.hashOfStep(below))

@@ -55,6 +55,9 @@ func (f *frame) loop(ctx context.Context) error {
 }
 
 func (f *frame) iterator(ctx context.Context) (next, error) {
+	if once := f.onlyIteration(); once != nil {
+		return once, nil
+	}
 	if f.step.Form == ir.While {
 		return f.whileHolds, nil
 	}

@@ -36,22 +36,9 @@ func (f *frame) variablesRead() map[*journal.Variable]types.Value {
 
 func assignedBy(container *ir.Step) map[ir.Ref]bool {
 	assigned := map[ir.Ref]bool{}
-	note := func(instance *ir.Instance) {
-		for _, line := range instance.Sets {
-			assigned[line.Ref] = true
-		}
-		for _, p := range instance.Properties {
-			for _, target := range p.Targets {
-				assigned[target.Ref] = true
-			}
-		}
-	}
-	container.Walk(func(step *ir.Step) {
-		if step.Task != nil {
-			note(step.Task)
-		}
-		for _, c := range step.Components {
-			note(&c.Instance)
+	container.Walk(func(below *ir.Step) {
+		for _, ref := range targetsOf(below) {
+			assigned[ref] = true
 		}
 	})
 	return assigned

@@ -40,6 +40,10 @@ type Config struct {
 	BatchRows   int
 	Memory      int64
 	Force       bool
+	// Route, if set, leads from the package to the one step that is to run, or to be previewed.
+	// Variables then replaces first values, and gives loops their one item.
+	Route     []*ir.Step
+	Variables map[ir.Ref]types.Value
 
 	Held    *state.Held
 	Journal *journal.Journal
@@ -66,6 +70,8 @@ type Runner struct {
 	unguarded  sync.Once
 	// runaway is set once recursion has been refused.
 	runaway atomic.Bool
+	// reached is set once the step at the end of Route has run.
+	reached atomic.Bool
 	said    sync.Map // the codes of the failures that have ended the run
 
 	speaking sync.Mutex

@@ -43,7 +43,11 @@ type scheduler struct {
 
 func (f *frame) schedule(ctx context.Context) error {
 	s := &scheduler{frame: f}
-	s.link()
+	if next := f.nextOnRoute(); next != nil {
+		s.ready = []*child{{step: next}}
+	} else {
+		s.link()
+	}
 	limit := int64(goruntime.NumCPU() + 2)
 	if f.options.Parallel != nil {
 		limit = *f.options.Parallel

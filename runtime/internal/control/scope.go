@@ -41,7 +41,9 @@ func (f *frame) declareVariables() error {
 
 func (f *frame) firstValue(v *ir.Variable) (types.Value, error) {
 	given, ok := f.unit.arguments[v.Name]
-	switch {
+	switch value, replaced := f.replacement(v); {
+	case replaced:
+		return value, nil
 	case v.Role == ir.Item:
 		return f.item, nil
 	case v.Role == ir.Param && ok:

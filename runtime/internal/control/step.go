@@ -32,6 +32,7 @@ func (f *frame) run(ctx context.Context, failures *tally, doomed error) (event.R
 	if err == nil && f.options.Enabled {
 		err = f.attempts(ctx)
 	}
+	f.noteReached(ctx, err)
 	result, err := f.conclude(ctx, failures, err)
 	if !f.quiet() {
 		f.emit(event.Event{Kind: event.Finish, Level: event.Debug, Result: result, Duration: time.Since(began), Components: f.counts})
@@ -99,6 +100,7 @@ func (f *frame) readOptions() (err error) {
 		return nil
 	}
 	f.options, err = spec.Fill[spec.Options](&ir.Instance{Properties: f.step.Options}, f.view().Eval)
+	f.tolerateNothingOnRoute()
 	if level := f.options.LogLevel; level != nil && *level != "" {
 		f.threshold = event.Level(*level)
 	}

@@ -47,21 +47,8 @@ func (v *validator) assignersOf(pkg *ir.Package) map[ir.Ref]string {
 	}
 	found := map[ir.Ref]string{}
 	pkg.Root.Walk(func(step *ir.Step) {
-		note := func(instance *ir.Instance) {
-			for _, line := range instance.Sets {
-				found[line.Ref] = step.Path
-			}
-			for _, p := range instance.Properties {
-				for _, target := range p.Targets {
-					found[target.Ref] = step.Path
-				}
-			}
-		}
-		if step.Task != nil {
-			note(step.Task)
-		}
-		for _, c := range step.Components {
-			note(&c.Instance)
+		for _, ref := range targetsOf(step) {
+			found[ref] = step.Path
 		}
 	})
 	v.assigners[pkg] = found

@@ -3,7 +3,6 @@ package dataflow
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"pkgflow/compiler/ir"
@@ -50,13 +49,14 @@ type Flow struct {
 	Config
 	nodes   []*node
 	closers []io.Closer
+	limits  map[string]*errorLimit // by the component, or the use of a subflow, that has them
 	// hurried lets destinations write although a reference is still unread.
 	hurried bool
 }
 
 // New prepares a dataflow.
 func New(components []*ir.Component, config Config) *Flow {
-	f := &Flow{Config: config, nodes: link(components)}
+	f := &Flow{Config: config, nodes: link(components), limits: map[string]*errorLimit{}}
 	if f.BatchRows == 0 {
 		f.BatchRows = DefaultBatchRows
 	}
@@ -135,17 +135,8 @@ func (f *Flow) open(n *node) (err error) {
 	defer catchPanic(&err)
 	n.opened = true
 	view := &component{Scope: f.Scope(n.written, n.onlyErrors), flow: f, node: n, batchRows: f.BatchRows}
-	if n.MaxErrorRows != nil {
-		limit, err := view.Eval(n.MaxErrorRows)
-		if err != nil {
-			return fmt.Errorf("max_error_rows: %w", err)
-		}
-		if limit.Int < 0 {
-			return fmt.Errorf("max_error_rows is %d; give 0 or more", limit.Int)
-		}
-		if !limit.Null {
-			n.maxErrors = limit.Int
-		}
+	if err := f.limitErrors(n, view); err != nil {
+		return err
 	}
 	if n.Class == ir.ClassSource {
 		if n.source, err = f.Registry.OpenSource(view, n.Component); err != nil {

@@ -40,7 +40,7 @@ type node struct {
 	transform plugin.Transform
 	waiting   []int // the inputs that have not ended, in the order that they are taken
 	finished  bool
-	maxErrors int64 // negative for no limit
+	limits    []*errorLimit
 
 	taken       atomic.Int64
 	given       []atomic.Int64
@@ -66,7 +66,7 @@ func link(components []*ir.Component) []*node {
 	byName := make(map[string]*node, len(components))
 	for i, c := range components {
 		n := &node{
-			Component: c, written: c, errors: outputIndex(c, ir.Errors), onlyErrors: len(c.Inputs) > 0, maxErrors: -1,
+			Component: c, written: c, errors: outputIndex(c, ir.Errors), onlyErrors: len(c.Inputs) > 0,
 			outputs: make([][]*edge, len(c.Outputs)), given: make([]atomic.Int64, len(c.Outputs)),
 		}
 		var references, others []int

@@ -42,18 +42,18 @@ func (s *stage) Reject(b *vec.Batch, faults vec.Faults) error {
 		return s.doom.err
 	case n.errors < 0 || len(n.outputs[n.errors]) == 0:
 		return s.fail(b, faults[0], "")
-	case n.maxErrors < 0:
+	case len(n.limits) == 0:
 		return s.sendErrors(b, faults)
 	}
 	// The bound must fall on the same row every time.
 	if err := s.AwaitTurn(); err != nil {
 		return err
 	}
-	room := int(min(n.maxErrors-n.given[n.errors].Load(), int64(len(faults))))
+	room, tightest := n.admitErrors(len(faults))
 	if err := s.sendErrors(b, faults[:room]); err != nil || room == len(faults) {
 		return err
 	}
-	return s.fail(b, faults[room], fmt.Sprintf("more bad rows than max_error_rows = %d; the next is ", n.maxErrors))
+	return s.fail(b, faults[room], tightest.exceeded(n))
 }
 
 func (s *stage) fail(b *vec.Batch, fault vec.Fault, preface string) error {

@@ -3,6 +3,7 @@ package matching
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
@@ -111,12 +112,20 @@ func (f *finder) separateMisses(rows []int32) (hits []int32) {
 	for _, i := range f.misses {
 		f.faults = append(f.faults, vec.Fault{
 			Row: i, Column: f.keyer.column(), Code: vec.CodeNoMatch,
-			Message: fmt.Sprintf("the reference has "+problem+"; read %s.no_match, or set keep_unmatched = true",
-				f.keyer.describe(f.keyer.keys, i), f.flow.Name()),
+			Message: fmt.Sprintf("the reference has "+problem+"; %s, or set keep_unmatched = true",
+				f.keyer.describe(f.keyer.keys, i), readNoMatch(f.flow.Name())),
 		})
 	}
 	f.misses = f.misses[:0]
 	return f.hits
+}
+
+// readNoMatch is the remedy for a miss. Outside a subflow, its components have no name.
+func readNoMatch(lookup string) string {
+	if slash := strings.LastIndex(lookup, "/"); slash >= 0 {
+		return "read " + lookup[slash+1:] + ".no_match in the subflow, or through an output line of the subflow"
+	}
+	return "read " + lookup + ".no_match"
 }
 
 // tryRest moves each row to the first of its key's rows that meets the further condition.

@@ -33,7 +33,7 @@ type properties struct {
 // Extensions returns the process transform.
 func Extensions() []plugin.Extension {
 	return []plugin.Extension{plugin.NewTransform(spec.Def[properties]{
-		About: spec.About{Name: "process", Doc: "Streams rows through a program, from its standard input to its standard output."},
+		About: spec.About{Name: "process", Effect: "runs a program", Doc: "Streams rows through a program, from its standard input to its standard output."},
 		Check: check,
 		Outputs: func(p *properties, _ spec.Checker) []spec.Output {
 			return []spec.Output{{Columns: p.Columns.Columns(), WithoutInput: true}}

@@ -7,7 +7,9 @@ package sqlite
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -70,6 +72,9 @@ const memoryLimit = 1 << 30
 func (d *database) Open(ctx context.Context, readOnly bool) (dialect.Session, error) {
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(d.path), "/")}
 	if readOnly {
+		if _, err := os.Stat(d.path); errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s is not there, and reading does not create it; check the path, or first run the step that makes it", d.shown)
+		}
 		address.RawQuery = "mode=ro"
 	} else if err := os.MkdirAll(filepath.Dir(d.path), 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make the folder of %s: %w", d.shown, err)

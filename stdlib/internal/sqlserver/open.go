@@ -68,6 +68,9 @@ func (transactionWatcher) Log(ctx context.Context, category msdsn.Log, message s
 	}
 }
 
+// AlwaysWritable is dialect.AlwaysWritable's.
+func (*database) AlwaysWritable() {}
+
 // Open ignores readOnly, since a login creates nothing.
 func (d *database) Open(ctx context.Context, _ bool) (dialect.Session, error) {
 	watchTransactions()
