@@ -69,8 +69,14 @@ func TestDocs(t *testing.T) {
 			}
 			return nil, fs.ErrNotExist
 		})
-		for _, d := range check.Paths(c, examples) {
-			t.Errorf("%s:\n%s", page, d.Text())
+		for _, example := range examples {
+			_, found, err := c.Compile(example)
+			if err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+			for _, d := range found {
+				t.Errorf("%s:\n%s", page, d.Text())
+			}
 		}
 	}
 }

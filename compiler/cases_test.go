@@ -48,7 +48,12 @@ func (f files) mustCompile(t testing.TB) *ir.Package {
 // cases returns testdata/compiler. A .pkg is one file, and a .txtar several.
 func cases(t testing.TB) map[string]files {
 	t.Helper()
-	paths, err := filepath.Glob("../testdata/compiler/*")
+	return casesIn(t, "compiler")
+}
+
+func casesIn(t testing.TB, area string) map[string]files {
+	t.Helper()
+	paths, err := filepath.Glob("../testdata/" + area + "/*")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
@@ -94,24 +99,29 @@ func (e expectation) matches(d diag.Diagnostic) bool {
 		(e.span == "" || e.span == d.Span.Text()) && strings.Contains(d.Message+"\n"+d.Remedy, e.text)
 }
 
+func (f files) compareMarks(t *testing.T, mistakes diag.List) {
+	t.Helper()
+	expected := f.expectations()
+	for _, d := range mistakes {
+		if i := slices.IndexFunc(expected, func(e expectation) bool { return e.matches(d) }); i >= 0 {
+			expected = slices.Delete(expected, i, i+1)
+		} else {
+			t.Errorf("surplus: %s", d.Text())
+		}
+		if d.Remedy == "" {
+			t.Errorf("no remedy: %s", d)
+		}
+	}
+	for _, e := range expected {
+		t.Errorf("missing: %+v", e)
+	}
+}
+
 func TestCases(t *testing.T) {
 	for name, folder := range cases(t) {
 		t.Run(name, func(t *testing.T) {
 			p, mistakes := folder.compile(t)
-			expected := folder.expectations()
-			for _, d := range mistakes {
-				if i := slices.IndexFunc(expected, func(e expectation) bool { return e.matches(d) }); i >= 0 {
-					expected = slices.Delete(expected, i, i+1)
-				} else {
-					t.Errorf("surplus: %s", d.Text())
-				}
-				if d.Remedy == "" {
-					t.Errorf("no remedy: %s", d)
-				}
-			}
-			for _, e := range expected {
-				t.Errorf("missing: %+v", e)
-			}
+			folder.compareMarks(t, mistakes)
 			checkResult(t, p, mistakes)
 		})
 	}
@@ -119,7 +129,7 @@ func TestCases(t *testing.T) {
 
 func TestEveryCodeHasACase(t *testing.T) {
 	marked := map[string]bool{}
-	for _, folder := range cases(t) {
+	for _, folder := range slices.AppendSeq(slices.Collect(maps.Values(cases(t))), maps.Values(casesIn(t, "lints"))) {
 		for _, e := range folder.expectations() {
 			marked[e.code] = true
 		}

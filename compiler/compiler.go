@@ -4,13 +4,16 @@ package compiler
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 
 	"pkgflow/compiler/internal/check"
+	"pkgflow/compiler/internal/lint"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 	"pkgflow/lang/diag"
@@ -53,12 +56,19 @@ func (c *Compiler) Compile(path string) (*ir.Package, []diag.Diagnostic, error) 
 // Check returns what Compile reports, and the lints, as the project file above the path has them.
 // The error says that the file cannot be read.
 func (c *Compiler) Check(path string) ([]diag.Diagnostic, error) {
-	_, found, err := c.Compile(path)
-	return found, err
+	findings, err := check.Examine(c.catalog, check.Files{Read: c.read, Parse: c.parse}, path)
+	if err != nil {
+		return nil, err
+	}
+	return lint.Run(lint.Compiler{Catalog: c.catalog, Read: c.read, Codes: Codes}, findings), nil
 }
 
-// Codes returns the codes of the compiler's diagnostics, apart from those of the parser.
-func Codes() []diag.Code { return check.Codes() }
+// Codes returns the codes of the compiler's diagnostics and of the lints, apart from those of the parser.
+func Codes() []diag.Code {
+	codes := append(check.Codes(), lint.Codes()...)
+	slices.SortFunc(codes, func(a, b diag.Code) int { return cmp.Compare(a.Name, b.Name) })
+	return codes
+}
 
 func (c *Compiler) read(path string) ([]byte, error) {
 	data, err := c.readFile(path)

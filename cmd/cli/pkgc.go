@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
@@ -46,17 +49,27 @@ func Pkgc(registry *plugin.Registry, args []string) int {
 type checkCommand struct {
 	Paths  []string `arg:"" name:"path" sep:"none" help:"A .pkg file, or a folder to search for them."`
 	Strict bool     `help:"Exit 1 for a warning too."`
-	Format string   `enum:"text,json" default:"text" help:"How to print the diagnostics: text or json."`
+	Format string   `enum:"text,json,sarif,github" default:"text" help:"How to print the diagnostics: text, json, sarif or github."`
 }
 
 func (c *checkCommand) execute(registry *plugin.Registry) int {
+	if os.Getenv("GOGC") == "" { // a check is short, and the collector would take much of it
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
+	}
 	found := check.Paths(compiler.New(registry.Catalog(), nil), c.Paths)
 	var err error
-	if c.Format == "json" {
-		err = found.WriteJSON(os.Stdout)
-	} else {
-		err = console.WriteDiagnostics(os.Stdout, found)
+	out := bufio.NewWriter(os.Stdout)
+	switch c.Format {
+	case "json":
+		err = found.WriteJSON(out)
+	case "sarif":
+		err = check.WriteSARIF(out, found, version())
+	case "github":
+		err = check.WriteGitHub(out, found)
+	default:
+		err = console.WriteDiagnostics(out, found)
 	}
+	err = cmp.Or(err, out.Flush())
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "pkgc:", err)
 	}

@@ -31,6 +31,7 @@ var workloads = []workload{
 	{"checkpoints", reportCheckpoints},
 	{"loop", reportLoop},
 	{"empty", reportEmpty},
+	{"check", reportCheck},
 }
 
 type bench struct {
@@ -40,6 +41,7 @@ type bench struct {
 	Scale  int      `default:"10" env:"SCALE" help:"Measure memory again at this many times the rows; 0 does not."`
 	Data   string   `type:"path" env:"DATA" help:"A folder that keeps the inputs; by default a temporary one."`
 	Pkgrun string   `type:"path" default:"bin/pkgrun" help:"The program to measure."`
+	Pkgc   string   `type:"path" default:"bin/pkgc" help:"The checker to measure."`
 	Source string   `type:"path" default:"testdata/bench" help:"The folder of the workloads."`
 }
 
