@@ -159,7 +159,7 @@ func values(v *kong.Value, prefix string) (paths string, candidates []candidate)
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(v.Flag.PlaceHolder, word) })
 	}
 	switch {
-	case v.Flag == nil || says("FILE", "PATH"):
+	case v.Flag == nil || says("FILE"):
 		return files, nil
 	case says("DIR", "FOLDER"):
 		return folders, nil

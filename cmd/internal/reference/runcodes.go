@@ -9,6 +9,7 @@ func runCodes() []diag.Code {
 	c.Declare("archive-limit", "An archive would unpack to more than its limits allow.")
 	c.Declare("argument", "A function was given a value that it cannot take.")
 	c.Declare("assertion", "A row breaks the rule of an assert.")
+	c.Declare("built-file", "A built file is damaged, is of a newer format, or needs a kind or a function that this pkgrun lacks.")
 	c.Declare("cancelled", "The step was cancelled, or fail_package ended the run.")
 	c.Declare("cache", "A cache has not been filled, cannot be read, or lacks a column that is asked for.")
 	c.Declare("width", "A value does not fit the width of its field in a fixed-width file.")
