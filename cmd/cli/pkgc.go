@@ -26,6 +26,7 @@ type pkgcGrammar struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Check   checkCommand   `cmd:"" help:"Report every mistake in packages and libraries. It needs no database and no data file."`
+	Test    testCommand    `cmd:"" help:"Run the tests of packages, which are in NAME_test.pkg."`
 	New     newCommand     `cmd:"" help:"Print a package that copies a file or a table, with the types that its data has."`
 	Graph   graphCommand   `cmd:"" help:"Draw a package: its control flow and its dataflows."`
 	Explain explainCommand `cmd:"" help:"Show the columns on each path and what streams or blocks, or explain the code of a message."`

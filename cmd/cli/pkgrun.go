@@ -136,6 +136,10 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 
 // compile returns the package, or else the exit code.
 func (c *runCommand) compile(with *compiler.Compiler, log *console.Console) (*ir.Package, int) {
+	if _, err := os.Stat(c.File); err == nil && isTestFile(c.File) {
+		log.Refuse("library", notAPackage(c.File))
+		return nil, runInvalid
+	}
 	pkg, found, err := with.Compile(c.File)
 	if err != nil {
 		log.Refuse("not-found", unreadable(c.File, err))
@@ -156,5 +160,8 @@ func unreadable(file string, err error) error {
 }
 
 func notAPackage(file string) error {
+	if isTestFile(file) {
+		return fmt.Errorf("%s holds tests; run them with `pkgc test %[1]s`", file)
+	}
 	return fmt.Errorf("%s has no `package` line, so it is a library; add one, or run a package that imports it", file)
 }

@@ -41,6 +41,8 @@ type Options struct {
 	Memory int64
 	// BatchRows is for tests; 0 is the default.
 	BatchRows int
+	// Probe is for the tests of packages. It is optional.
+	Probe Probe
 
 	// State is the folder of the state store; by default, DefaultState's.
 	State string
@@ -60,6 +62,9 @@ type Options struct {
 	// step, and gives a foreach around it one item.
 	Variables map[ir.Ref]types.Value
 }
+
+// Probe lets a test give the child packages of a run, and see its variables.
+type Probe = control.Probe
 
 // DefaultMemory is the budget of a run that is given none.
 const DefaultMemory = 1 << 30
@@ -89,7 +94,7 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	s := &starter{Options: o, store: store, Config: control.Config{
 		Registry: o.Registry, Package: pkg, File: o.File, Load: o.Load, Parameters: o.Parameters, Logs: o.Logs,
 		Subscribers: o.Subscribers, BatchRows: o.BatchRows, Force: o.Force, Configure: o.Configure,
-		Memory: cmp.Or(o.Memory, DefaultMemory), Route: route, Variables: o.Variables,
+		Memory: cmp.Or(o.Memory, DefaultMemory), Route: route, Variables: o.Variables, Probe: o.Probe,
 	}}
 	s.Bundled = o.Bundled
 	s.Machine, s.User = identity()

@@ -107,6 +107,11 @@ func File(catalog *spec.Catalog, files Files, path string) (*ir.Package, []diag.
 
 func checkFile(catalog *spec.Catalog, files Files, path string) (*checker, error) {
 	p := &program{catalog: catalog, files: files, packages: map[string]*checker{}}
+	if strings.HasSuffix(path, syntax.TestSuffix) {
+		if c, err := p.openTests(path); c != nil || err != nil {
+			return c, err
+		}
+	}
 	c, err := p.open(path)
 	if err != nil {
 		return nil, err

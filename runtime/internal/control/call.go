@@ -27,7 +27,7 @@ func (a *attempt) Call(path spec.Path, arguments spec.Arguments) error {
 		return err
 	}
 	defer leave()
-	pkg, err := f.runner.load(file)
+	pkg, err := f.loadChild(file)
 	if err != nil {
 		return err
 	}

@@ -44,6 +44,7 @@ type Config struct {
 	// Variables then replaces first values, and gives loops their one item.
 	Route     []*ir.Step
 	Variables map[ir.Ref]types.Value
+	Probe     Probe
 
 	Held    *state.Held
 	Journal *journal.Journal

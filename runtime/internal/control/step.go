@@ -37,6 +37,7 @@ func (f *frame) run(ctx context.Context, failures *tally, doomed error) (event.R
 	if !f.quiet() {
 		f.emit(event.Event{Kind: event.Finish, Level: event.Debug, Result: result, Duration: time.Since(began), Components: f.counts})
 	}
+	f.probeVariables()
 	f.leave()
 	return result, err
 }
