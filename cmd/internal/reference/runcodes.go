@@ -51,6 +51,7 @@ func runCodes() []diag.Code {
 	c.Declare("no-match", "A row has no match, and nothing reads the output for such rows.")
 	c.Declare("not-found", "The package to run cannot be read.")
 	c.Declare("null", "A value is null where its type or its column does not allow that.")
+	c.Declare("only", "A step that runs alone, under --only, may not do what was meant. It is a warning.")
 	c.Declare("overflow", "A value is too large for its type.")
 	c.Declare("parameter", "A package lacks a parameter, or is given one that it cannot take.")
 	c.Declare("progress", "It marks a progress event, and is no failure.")
