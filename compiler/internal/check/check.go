@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"pkgflow/compiler/ir"
+	"pkgflow/compiler/scan"
 	"pkgflow/compiler/spec"
 	"pkgflow/lang/diag"
 	"pkgflow/lang/syntax"
@@ -61,6 +62,7 @@ type checker struct {
 	funcs   map[string]*symbol
 	calls   []call
 	reuse
+	scanning
 
 	fileNames map[*diag.Source]string // as ir.Pos has them
 	imported  map[string]progress
@@ -123,6 +125,7 @@ func checkFile(catalog *spec.Catalog, files Files, path string) (*checker, error
 			next.checkAlone(def)
 		}
 		next.checkTransactions(next.root, nil)
+		next.reportLackedTables()
 		checked++
 	}
 	p.checkRecursion()

@@ -95,6 +95,7 @@ func (b *body) connection(p *spec.Property, x syntax.Expr) *ir.Expr {
 			"%s needs a %s connection, and %q is of the kind %s", p.Name, p.Accepts, sym.name.Text, kind.Name)
 	}
 	b.connections[sym.ref()] = kind
+	c.loadScan(sym)
 	return c.connect(sym, x).Expr
 }
 

@@ -45,6 +45,7 @@ func (r *Runner) hashOfStep(step *ir.Step) string {
 	return remembered(r, step, func() string {
 		alone := *step
 		alone.Steps, alone.Exports = nil, nil
+		alone.Connections = withoutScans(step.Connections)
 		sums := []string{hashIR(&alone)}
 		for _, below := range step.Steps {
 			sums = append(sums, r.hashOfStep(below))

@@ -23,6 +23,8 @@ type switchProperties struct {
 var switchDef = spec.Def[switchProperties]{
 	About: spec.About{Name: "switch_partition", Doc: "Makes the rows of a work table one partition of a table, exactly once and without copying them."},
 	Check: func(p *switchProperties, c spec.Checker) {
+		loading.FindScanned(c, p.Connection, "table", p.Table, false)
+		loading.FindScanned(c, p.Connection, "work_table", p.WorkTable, false)
 		if kind := c.KindOf(p.Connection); kind != nil && !slices.Contains(kind.Features, dialect.FeatureSwitchPartition) {
 			c.Errorf("connection", "copy the rows with a dataflow or an sql task", "a %s connection cannot switch partitions", kind.Name)
 		}

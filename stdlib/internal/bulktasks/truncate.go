@@ -13,6 +13,9 @@ type truncateProperties struct {
 
 var truncateDef = spec.Def[truncateProperties]{
 	About: spec.About{Name: "truncate", Doc: "Empties a table by the fastest means that a rollback undoes."},
+	Check: func(p *truncateProperties, c spec.Checker) {
+		loading.FindScanned(c, p.Connection, "table", p.Table, false)
+	},
 }
 
 // runTruncate records no progress: nothing that waits for it starts before it is marked done, and

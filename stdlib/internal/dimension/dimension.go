@@ -52,6 +52,7 @@ var def = spec.Def[properties]{
 	Check: func(p *properties, c spec.Checker) {
 		p.checkRoles(c)
 		p.checkDates(c)
+		p.checkScanned(c)
 		if p.infers() {
 			p.checkInfer(c)
 		} else {

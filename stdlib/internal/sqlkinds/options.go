@@ -67,6 +67,7 @@ func checkDestination(p *destinationProperties, c spec.Checker) {
 			c.Errorf("", "make a string of it, or leave it out", "column %s is a %s, which a table cannot hold", column.Name, column.Type)
 		}
 	}
+	p.checkScanned(c, written)
 	checkWritten(c, "key", p.Key, written)
 	checkWritten(c, "order", p.Order, written)
 	checkFeatures(c, p.Connection, dialect.FeatureBatchRows, dialect.FeatureTableLock, dialect.FeatureKeepIdentity,

@@ -14,6 +14,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/loading"
 	"pkgflow/stdlib/internal/sqltext"
 )
 
@@ -89,6 +90,7 @@ func checkScript(c spec.Checker, connection spec.Connection, property, text stri
 	if kind == nil || kind.SQL == nil {
 		return nil, false
 	}
+	loading.NoteCreated(c, connection, text)
 	parts, err := sqltext.Split(text, *kind.SQL)
 	if bad, ok := errors.AsType[*sqltext.Error](err); ok {
 		c.Errorf(property, bad.Remedy, "line %d of the SQL: %s", bad.Line, bad.Problem)

@@ -8,6 +8,7 @@ import (
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/loading"
 )
 
 type declaredColumns = spec.Declared[struct{}]
@@ -63,6 +64,9 @@ var tableSourceDef = spec.Def[tableSourceProperties]{
 	About: spec.About{Name: "table", Doc: "Reads the rows of a table or a view."},
 	Outputs: func(p *tableSourceProperties, c spec.Checker) []spec.Output {
 		p.checkRanges(c, p.Columns.Columns())
+		if table := loading.FindScanned(c, p.Connection, "table", p.Table, false); table != nil {
+			table.CheckRead(p.Columns.Columns())
+		}
 		return []spec.Output{{Columns: p.Columns.Columns(), Unordered: !p.ranged(), Search: searchOf(c, p.Connection, "", p.Table)}}
 	},
 }
