@@ -56,7 +56,7 @@ func (c *Compiler) Compile(path string) (*ir.Package, []diag.Diagnostic, error) 
 // Check returns what Compile reports, and the lints, as the project file above the path has them.
 // The error says that the file cannot be read.
 func (c *Compiler) Check(path string) ([]diag.Diagnostic, error) {
-	findings, err := check.Examine(c.catalog, check.Files{Read: c.read, Parse: c.parse}, path)
+	findings, err := check.Examine(c.catalog, check.Files{Read: c.read, Parse: c.parse, Scan: c.Scan}, path)
 	if err != nil {
 		return nil, err
 	}

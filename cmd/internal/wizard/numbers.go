@@ -91,6 +91,9 @@ func (e *evidence) number(mark decimalMark) verdict {
 	}
 	// usual is the precision of the widest decimal that is held in one word.
 	const usual = 18
+	if n.scale == 1 {
+		n.scale = 2 // spreadsheets drop the zero of 12.50
+	}
 	v := verdict{columnType: types.DecimalOf(usual, n.scale)}
 	switch {
 	case n.broken:
