@@ -19,6 +19,10 @@ type place struct {
 
 func locate(flag, address, table string) (place, error) {
 	p := place{flag: flag, address: address, table: table}
+	if p.mysqlForm() {
+		p.kind = "mysql"
+		return p, nil
+	}
 	if scheme, _, isURL := strings.Cut(address, "://"); isURL {
 		switch scheme {
 		case "postgres", "mysql", "sqlserver":
@@ -69,11 +73,19 @@ func (p place) unpackedName() string {
 }
 
 func (p place) extension() string { return strings.ToLower(filepath.Ext(p.unpackedName())) }
-func (p place) server() bool      { return strings.Contains(p.address, "://") }
+func (p place) server() bool      { return strings.Contains(p.address, "://") || p.mysqlForm() }
 func (p place) database() bool    { return p.server() || p.kind == "sqlite" }
+
+// mysqlForm reports whether the address is as in user:password@tcp(host)/database.
+func (p place) mysqlForm() bool {
+	return strings.Contains(p.address, "@tcp(") || strings.Contains(p.address, "@unix(")
+}
 
 // holdsPassword errs towards yes.
 func (p place) holdsPassword() bool {
+	if p.mysqlForm() {
+		return true
+	}
 	text := strings.ToLower(p.address)
 	if p.server() {
 		parsed, err := url.Parse(text)

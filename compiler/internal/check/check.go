@@ -42,7 +42,7 @@ type Files struct {
 	Read  func(path string) ([]byte, error)
 	Parse func(path string) (*syntax.File, diag.List, error)
 	// Scan reads a connection's scan. If it is nil, tables are not checked.
-	Scan func(path string) (*scan.Database, error)
+	Scan  func(path string) (*scan.Database, error)
 	notes *recorder
 }
 
