@@ -63,6 +63,9 @@ func (c *Compiler) Check(path string) ([]diag.Diagnostic, error) {
 	return lint.Run(lint.Compiler{Catalog: c.catalog, Read: c.read, Codes: Codes}, findings), nil
 }
 
+// Forget frees the tree of a file that is unlikely to be needed again.
+func (c *Compiler) Forget(path string) { c.parsed.Delete(path) }
+
 // Codes returns the codes of the compiler's diagnostics and of the lints, apart from those of the parser.
 func Codes() []diag.Code {
 	codes := append(check.Codes(), lint.Codes()...)

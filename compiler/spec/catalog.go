@@ -15,6 +15,20 @@ type Catalog struct {
 
 	kinds     []*Kind
 	functions []*Function
+
+	kindNamed        map[kindKey]*Kind
+	functionNamed    map[functionKey]*Function
+	columnProperties []Property
+}
+
+type kindKey struct {
+	class ir.Class
+	name  string
+}
+
+type functionKey struct {
+	name      string
+	aggregate bool
 }
 
 // AddKind adds a kind whose name is new in its class.
@@ -33,7 +47,17 @@ func (c *Catalog) AddKind(kind *Kind) error {
 			}
 		}
 	}
-	c.kinds = append(c.kinds, kind)
+	for i := range kind.Properties {
+		for _, column := range kind.Properties[i].ColumnProperties {
+			if Find(c.columnProperties, column.Name) == nil {
+				c.columnProperties = append(c.columnProperties, column)
+			}
+		}
+	}
+	if c.kindNamed == nil {
+		c.kindNamed = map[kindKey]*Kind{}
+	}
+	c.kinds, c.kindNamed[kindKey{kind.Class, kind.Name}] = append(c.kinds, kind), kind
 	return nil
 }
 
@@ -42,28 +66,21 @@ func (c *Catalog) AddFunction(f *Function) error {
 	if c.Function(f.Name, f.Aggregate) != nil {
 		return fmt.Errorf("the function %q is registered twice", f.Name)
 	}
-	c.functions = append(c.functions, f)
+	if c.functionNamed == nil {
+		c.functionNamed = map[functionKey]*Function{}
+	}
+	c.functions, c.functionNamed[functionKey{f.Name, f.Aggregate}] = append(c.functions, f), f
 	return nil
 }
 
 // Kind returns a kind, or nil.
 func (c *Catalog) Kind(class ir.Class, name string) *Kind {
-	for _, kind := range c.kinds {
-		if kind.Class == class && kind.Name == name {
-			return kind
-		}
-	}
-	return nil
+	return c.kindNamed[kindKey{class, name}]
 }
 
 // Function returns an ordinary or an aggregate function, or nil.
 func (c *Catalog) Function(name string, aggregate bool) *Function {
-	for _, f := range c.functions {
-		if f.Name == name && f.Aggregate == aggregate {
-			return f
-		}
-	}
-	return nil
+	return c.functionNamed[functionKey{name, aggregate}]
 }
 
 // Kinds returns every kind, in the order of registration.
@@ -71,3 +88,6 @@ func (c *Catalog) Kinds() []*Kind { return slices.Clone(c.kinds) }
 
 // Functions returns every function, in the order of registration.
 func (c *Catalog) Functions() []*Function { return slices.Clone(c.functions) }
+
+// ColumnProperties returns what some kind takes for a declared column. The caller must not change them.
+func (c *Catalog) ColumnProperties() []Property { return slices.Clip(c.columnProperties) }

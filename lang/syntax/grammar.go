@@ -3,6 +3,7 @@ package syntax
 import (
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
@@ -91,9 +92,31 @@ var (
 	stepPathGrammar   = build[stepPathSyntax]()
 )
 
+// grammar parses heads, each outline once.
+type grammar[G any] struct {
+	parser *participle.Parser[G]
+	parsed sync.Map // headOutline → *G
+}
+
+// headOutline is all that a grammar sees of a short head: the kind of each token, or the sign itself.
+type headOutline [16]byte
+
+func outlineOf(head []token) (outline headOutline, fits bool) {
+	if len(head) > len(outline) {
+		return outline, false
+	}
+	for i := 1; i < len(head); i++ {
+		outline[i] = byte(head[i].kind)
+		if head[i].kind == signToken && len(head[i].text) == 1 {
+			outline[i] = head[i].text[0]
+		}
+	}
+	return outline, true
+}
+
 // build turns lookahead off, so that an error lies at the first wrong token.
-func build[G any]() *participle.Parser[G] {
-	return participle.MustBuild[G](participle.Lexer(&headLexer{}), participle.UseLookahead(0))
+func build[G any]() *grammar[G] {
+	return &grammar[G]{parser: participle.MustBuild[G](participle.Lexer(&headLexer{}), participle.UseLookahead(0))}
 }
 
 // headLexer feeds participle the tokens of a head, after its keyword. A token's
@@ -125,11 +148,20 @@ func (l *headLexer) Next() (lexer.Token, error) {
 
 // match parses a head and hands it to use. It returns 0, or else the index of
 // the first wrong token, which is len(head) if the head ends too early.
-func match[G any](grammar *participle.Parser[G], head []token, use func(*G)) int {
+// What use gets is shared by heads of one outline, so it must take the text of tokens from head.
+func match[G any](g *grammar[G], head []token, use func(*G)) int {
+	outline, fits := outlineOf(head)
+	if known, ok := g.parsed.Load(outline); ok && fits {
+		use(known.(*G))
+		return 0
+	}
 	tokens, err := lexer.Upgrade(&headLexer{head: head})
 	if err == nil {
 		var parsed *G
-		if parsed, err = grammar.ParseFromLexer(tokens); err == nil {
+		if parsed, err = g.parser.ParseFromLexer(tokens); err == nil {
+			if fits {
+				g.parsed.Store(outline, parsed)
+			}
 			use(parsed)
 			return 0
 		}

@@ -85,6 +85,7 @@ func compileAll(c *compiler.Compiler, files []string) diag.List {
 		workers.Go(func() {
 			for i := claimed.Add(1) - 1; i < int64(len(files)); i = claimed.Add(1) - 1 {
 				found, err := c.Check(files[i])
+				c.Forget(files[i])
 				if err != nil {
 					found = append(found, unreadable(files[i], err))
 				}

@@ -40,7 +40,7 @@ func (r *recorder) scopeAt(c *checker, file *syntax.File, offset int) index.Scop
 			visible = comp.body.env.scope
 			r.componentScope(&scope, comp, offset)
 		case line.Keyword == syntax.Schema || line.Keyword == syntax.Subflow:
-			scope.Properties = []spec.Property{{Form: spec.FormDeclared, ColumnProperties: c.anyColumnProperties()}}
+			scope.Properties = []spec.Property{{Form: spec.FormDeclared, ColumnProperties: c.catalog.ColumnProperties()}}
 		case line.Keyword == syntax.Column || line.Keyword == syntax.Case:
 			var inner []spec.Property
 			for _, p := range scope.Properties {

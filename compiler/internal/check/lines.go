@@ -97,7 +97,7 @@ func (c *checker) lineProperties(e env, owner *syntax.Statement, properties []sp
 	b := c.newBody(e, owner, nil)
 	known := properties
 	if inSchema && len(owner.Body) > 0 {
-		known = c.anyColumnProperties()
+		known = c.catalog.ColumnProperties()
 	}
 	for _, line := range owner.Body {
 		switch p := spec.Find(properties, line.Name.Text); {

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/lang/syntax"
 )
@@ -141,19 +140,4 @@ func (c *checker) declaredType(scope *step, line *syntax.Statement) types.Type {
 		return types.Type{}
 	}
 	return c.typeOf(scope, line.Type)
-}
-
-// anyColumnProperties returns what some kind takes for a declared column.
-func (c *checker) anyColumnProperties() []spec.Property {
-	var all []spec.Property
-	for _, kind := range c.catalog.Kinds() {
-		for _, p := range kind.Properties {
-			for _, column := range p.ColumnProperties {
-				if spec.Find(all, column.Name) == nil {
-					all = append(all, column)
-				}
-			}
-		}
-	}
-	return all
 }
