@@ -50,3 +50,10 @@ func (s *Statement) Addition(line string) (diag.Span, string) {
 	}
 	return source.Span(after, after), inner + line
 }
+
+// offerFix lets an editor mend the mistake just reported, by putting text in its place.
+func (r *reporter) offerFix(at diag.Span, text string) {
+	if last := len(r.found) - 1; last >= 0 && r.found[last].Span == at {
+		r.found[last] = r.found[last].WithFix("Change to "+text, at, text)
+	}
+}

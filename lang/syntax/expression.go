@@ -173,6 +173,7 @@ func (r *exprReader) explain(err error, outlineSize int) {
 		r.report(invalidExpression, t.span, "the expression ends too early, after "+t.quoted(), "complete it, or remove what is left over")
 	case t.text == "=":
 		r.report(misplacedEquals, t.span, "= does not compare", "use ==")
+		r.offerFix(t.span, "==")
 	case strings.EqualFold(t.text, "when") || strings.EqualFold(t.text, "then"):
 		r.report(invalidExpression, t.span, "unexpected "+t.quoted()+" in this expression", "in place of CASE, write condition ? a : b")
 	case i > 0 && r.textAt(i-1) == ")" && slices.ContainsFunc(r.words[:i], func(t token) bool { return strings.HasPrefix(t.text, "DT_") }):

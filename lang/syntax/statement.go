@@ -95,6 +95,7 @@ func (p *parser) classify(s *Statement) form {
 		return propertyForm
 	case second.text == "==" || second.text == ":" && (!isKeyword || alsoProperty):
 		p.report(misplacedEquals, second.span, "a property is given its value with =, not "+second.text, "write "+first.text+" = ...")
+		p.offerFix(second.span, "=")
 		s.Keyword, shape = Property, propertyForm
 		shape.separator = second.text
 		return shape
@@ -110,6 +111,7 @@ func (p *parser) classify(s *Statement) form {
 	declares := second.kind == wordToken && slices.Contains([]string{":", "=", "{"}, p.peek(2).text)
 	if meant := diag.Nearest(first.text, keywords); meant != "" && (second.kind == wordToken || Keyword(meant) == Import || Keyword(meant) == Column) {
 		p.report(unknownKeyword, first.span, message, fmt.Sprintf("did you mean %q?", meant))
+		p.offerFix(first.span, meant)
 		s.Keyword = Keyword(meant)
 		return forms[s.Keyword]
 	}

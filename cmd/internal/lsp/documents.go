@@ -118,6 +118,9 @@ func (s *server) read(path string) ([]byte, error) {
 	if s.reads != nil {
 		s.reads[path] = true
 	}
+	if text, edited := s.trial[path]; edited {
+		return []byte(text), nil
+	}
 	if d := s.open[path]; d != nil {
 		return []byte(d.text), nil
 	}

@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 
 	"pkgflow/compiler"
+	"pkgflow/compiler/index"
 	"pkgflow/compiler/spec"
 )
 
@@ -26,11 +27,12 @@ type server struct {
 	watches               bool // the editor can tell of changes on the disk
 	folders               []folder
 
-	open      map[string]*document // by absolute path
-	reads     map[string]bool      // of the check under way
-	due       bool                 // diagnostics may have changed
-	published map[string]string    // what the editor shows, by URI
-	indexed   *struct{}
+	open      map[string]*document    // by absolute path
+	reads     map[string]bool         // of the check under way
+	due       bool                    // diagnostics may have changed
+	published map[string]string       // what the editor shows, by URI
+	indexed   map[string]*index.Index // of the document at hand, until something changes
+	trial     map[string]string       // the texts that a rename would leave
 }
 
 // Serve talks to an editor until it says exit, or its input ends. The error says that this was
@@ -137,6 +139,26 @@ func (s *server) dispatch(m message) (json.RawMessage, error) {
 		s.changed("")
 	case "workspace/didChangeWorkspaceFolders":
 		return notification(m, s.didChangeFolders)
+	case "textDocument/completion":
+		return request(m, atCursor(s, s.complete))
+	case "textDocument/hover":
+		return request(m, atCursor(s, s.hover))
+	case "textDocument/signatureHelp":
+		return request(m, atCursor(s, s.signatureHelp))
+	case "textDocument/definition":
+		return request(m, atCursor(s, s.definition))
+	case "textDocument/references":
+		return request(m, s.references)
+	case "textDocument/prepareRename":
+		return request(m, atCursor(s, s.prepareRename))
+	case "textDocument/rename":
+		return request(m, s.rename)
+	case "textDocument/documentSymbol":
+		return request(m, atCursor(s, s.outline))
+	case "textDocument/formatting":
+		return request(m, s.format)
+	case "textDocument/codeAction":
+		return request(m, s.codeActions)
 	default:
 		return nil, &failure{methodNotFound, "pkgc does not answer " + m.Method}
 	}
@@ -183,6 +205,15 @@ const capabilities = `{
 	"capabilities": {
 		"positionEncoding": "utf-16",
 		"textDocumentSync": {"openClose": true, "change": 2, "save": true},
+		"completionProvider": {"triggerCharacters": [".", ":", "\""]},
+		"hoverProvider": true,
+		"signatureHelpProvider": {"triggerCharacters": ["(", ","]},
+		"definitionProvider": true,
+		"referencesProvider": true,
+		"renameProvider": {"prepareProvider": true},
+		"documentSymbolProvider": true,
+		"documentFormattingProvider": true,
+		"codeActionProvider": {"codeActionKinds": ["quickfix"]},
 		"workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}}
 	}
 }`
