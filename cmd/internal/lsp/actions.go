@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pkgflow/compiler/index"
 	"pkgflow/lang/diag"
 	"pkgflow/lang/format"
 	"pkgflow/lang/syntax"
@@ -29,11 +30,28 @@ func (s *server) codeActions(p actionParams) ([]codeAction, error) {
 		if found.Span.End.Line-1 < p.Range.Start.Line || found.Span.Start.Line-1 > p.Range.End.Line {
 			continue
 		}
-		for _, fix := range found.Fixes {
+		for _, fix := range s.fixes(found) {
 			actions = append(actions, codeAction{fix.Title, "quickfix", []diagnostic{s.describe(found)}, s.workspaceEdit([]diag.Fix{fix})})
 		}
 	}
 	return actions, nil
+}
+
+// fixes adds to a warning's own the comment that silences it. Its reason is left for the user to write.
+func (s *server) fixes(found diag.Diagnostic) []diag.Fix {
+	d := s.open[found.Span.File()]
+	if d == nil || !d.isPackageText() || found.Severity != diag.Warning || found.Span.IsZero() || strings.HasPrefix(found.Span.Text(), "//") {
+		return found.Fixes
+	}
+	file, _ := syntax.Parse(d.path, []byte(d.text))
+	line := cursor{&index.Index{File: file}, found.Span.Start.Offset}.statement()
+	if line == nil {
+		return found.Fixes
+	}
+	start := strings.LastIndexByte(d.text[:line.Span.Start.Offset], '\n') + 1
+	indent := d.text[start : len(d.text)-len(strings.TrimLeft(d.text[start:], " \t"))]
+	comment := indent + "// " + syntax.DirectivePrefix + "ignore " + found.Code.Name + ": \n"
+	return found.WithFix("Silence "+found.Code.Name+" here, and say why", file.Source.Span(start, start), comment).Fixes
 }
 
 // format leaves a text with syntax errors as it is; the diagnostics show them.

@@ -150,8 +150,8 @@ func (c *completer) inStatement(words []string) {
 		c.symbols(sorted(c.scope.Names, "var", "output"), "")
 	case keyword == "set" && len(words) == 1:
 		c.symbols(c.scope.Parameters, "")
-	case len(words) == 1 && slices.Contains([]string{"replace", "keep", "expect"}, keyword):
-		c.symbols(c.scope.Names, "")
+	case (len(words) == 1 || last == "/") && slices.Contains([]string{"replace", "keep", "expect"}, keyword):
+		c.symbols(c.scope.Components, "")
 	case keyword == "column" && len(words) == 1:
 		c.tableColumns()
 		c.symbols(columnsOf(c.scope), "%q")
@@ -161,9 +161,12 @@ func (c *completer) inStatement(words []string) {
 		c.symbols(sorted(c.scope.Names, "schema"), "")
 	default:
 		for _, kind := range c.catalog.Kinds() {
-			if string(kind.Class) == keyword {
+			if string(kind.Class) == keyword || keyword == "replace" || keyword == "expect" && kind.Class == "source" {
 				c.offer(classItem, kind.Name, kind.Name, summary{keyword + " " + kind.Name, kind.Doc})
 			}
+		}
+		if keyword == "expect" {
+			c.words(valueItem, "succeeded failed skipped ran error warning")
 		}
 		if keyword == "transform" {
 			c.symbols(sorted(c.scope.Names, "subflow"), "")

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"pkgflow/compiler/scan"
+	"pkgflow/compiler/types"
 )
 
 // raw lets a text in backticks have its own, as ~.
@@ -38,6 +41,7 @@ task clear: sql {
 `), "clear.sql", "-- é😀\r\nselect '😀', :limit\r\n", "child_test.pkg", `test small {
   set limit = 2
   replace clear
+  expect total = 0
 }
 `, "main.pkg", raw(`package main
 import "common.pkg"
@@ -91,7 +95,7 @@ func TestRename(t *testing.T) {
 	for _, c := range []struct{ file, piece, name, want string }{
 		{"main.pkg", "set li‸mit", "most", "param most: int|set most = len|select '😀', :most|set most = 2"},
 		{"main.pkg", "var ‸n:", "count_", `var count_: int|len("😀") + count_|select :count_, :inner`},
-		{"child.pkg", "output ‸total", "sum_", "output sum_|into = [sum_]|call.sum_ > 0"},
+		{"child.pkg", "output ‸total", "sum_", "output sum_|into = [sum_]|call.sum_ > 0|expect sum_ = 0"},
 		{"child.pkg", "task ‸clear", "wipe", "task wipe|replace wipe"},
 		{"common.pkg", "func ‸twice", "double", "func double|= double(qty)"},
 		{"common.pkg", "param ‸by", "factor", "param factor|qty * factor|{ factor = 3 }"},
@@ -168,6 +172,18 @@ func TestCompletion(t *testing.T) {
 		has := func(name string) bool { return slices.Contains(got, name) }
 		if slices.ContainsFunc(strings.Fields(c.want), func(name string) bool { return !has(name) }) || slices.ContainsFunc(strings.Fields(c.unwanted), has) {
 			t.Errorf("%q: got %v, want %s and not %s", c.typed, got, c.want, c.unwanted)
+		}
+	}
+}
+
+func TestCompletionFromScan(t *testing.T) {
+	database := &scan.Database{Dialect: "sqlite", Tables: []scan.Table{{Name: "sale", Columns: []scan.Column{{Name: "qty", Declared: "INTEGER", Type: types.Of(types.Int)}}}}}
+	e := newEditor(t, "db.scan", string(database.Encode()))
+	const head = "package p\nconnection db: sqlite {\n  scan = \"db.scan\"\n}\ndataflow d {\n  source s: table {\n    connection = db\n    table = "
+	for typed, want := range map[string]string{`"s‸`: "sale", "\"sale\"\n    column ‸": "qty: int"} {
+		var items []completionItem
+		if e.must(e.ask("textDocument/completion", e.open("p.pkg", head+typed), &items)); len(items) != 1 || items[0].TextEdit.NewText != want {
+			t.Errorf("%s: got %+v, want %s", typed, items, want)
 		}
 	}
 }

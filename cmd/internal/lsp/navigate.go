@@ -207,42 +207,6 @@ func (s *server) references(p referenceParams) ([]location, error) {
 	return found, nil
 }
 
-// indexTests gives a test file the names of its package, and adds those that its heads mention.
-func (s *server) indexTests(path string, own *index.Index) *index.Index {
-	tested, err := s.compiler.Index(strings.TrimSuffix(path, syntax.TestSuffix) + ".pkg")
-	if err != nil {
-		return own
-	}
-	top := tested.ScopeAt(0).Names
-	declared := map[*syntax.Statement]*index.Symbol{}
-	for _, m := range tested.Mentions {
-		declared[m.Symbol.Statement] = m.Symbol
-	}
-	for _, test := range own.File.Statements {
-		for _, line := range test.Body {
-			if test.Keyword != syntax.Test || !slices.Contains([]syntax.Keyword{syntax.Set, syntax.Replace, syntax.Keep, syntax.Expect}, line.Keyword) {
-				continue
-			}
-			var candidates []*syntax.Statement
-			for _, sym := range top {
-				candidates = append(candidates, sym.Statement)
-			}
-			start := line.Name.Span.Start.Offset
-			for name := range strings.SplitSeq(line.Name.Span.Text(), "/") {
-				i := slices.IndexFunc(candidates, func(s *syntax.Statement) bool { return s != nil && s.Name.Text == name && declared[s] != nil })
-				if i < 0 {
-					break
-				}
-				sym := declared[candidates[i]]
-				tested.Mentions = append(tested.Mentions, index.Mention{At: own.File.Source.Span(start, start+len(name)), Symbol: sym, Type: sym.Type})
-				start, candidates = start+len(name)+1, candidates[i].Body
-			}
-		}
-	}
-	mistakes, _ := s.compiler.Check(path) // it has just been read
-	return &index.Index{File: own.File, Mistakes: mistakes, Mentions: tested.Mentions, ScopeAt: func(int) index.Scope { return index.Scope{Names: top, Parameters: sorted(top, "param")} }}
-}
-
 // sorted keeps the symbols of some sorts.
 func sorted(symbols []*index.Symbol, sorts ...string) []*index.Symbol {
 	return slices.DeleteFunc(slices.Clone(symbols), func(sym *index.Symbol) bool { return !slices.Contains(sorts, sym.Sort) })

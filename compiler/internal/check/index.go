@@ -33,12 +33,15 @@ func Index(catalog *spec.Catalog, files Files, path string) (*index.Index, error
 		symbols: map[diag.Span]*index.Symbol{}, flows: map[*component]*flow{}, owners: map[*syntax.Statement]*component{},
 		byBody: map[*body]*component{}, columns: map[columnKey]*index.Symbol{}, merged: map[*index.Group]*index.Group{}, readsSQL: map[*body]bool{},
 	}
-	files.notes = r
-	c, err := checkFile(catalog, files, path)
+	file, mistakes, err := files.Parse(path)
 	if err != nil {
 		return nil, err
 	}
-	file, _, err := files.Parse(path)
+	if file.IsTest() { // its names are those of its package
+		return &index.Index{File: file, Mistakes: mistakes, ScopeAt: func(int) index.Scope { return index.Scope{} }}, nil
+	}
+	files.notes = r
+	c, err := checkFile(catalog, files, path)
 	if err != nil {
 		return nil, err
 	}
