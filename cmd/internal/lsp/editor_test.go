@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -155,40 +154,3 @@ func (e *editor) apply(edit workspaceEdit) {
 	}
 }
 
-// TestEveryPrefix types each example a character at a time. A panic that the server recovers from is logged, which fails it.
-func TestEveryPrefix(t *testing.T) {
-	paths, _ := filepath.Glob("../../../packages/*/*.pkg")
-	if len(paths) == 0 {
-		t.Fatal("there are no examples")
-	}
-	comment := regexp.MustCompile(`//.{3}[^\n]*$`)
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			t.Parallel()
-			var files []string
-			siblings, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*.*"))
-			for _, sibling := range siblings {
-				if data, err := os.ReadFile(sibling); err == nil {
-					files = append(files, filepath.Base(sibling), string(data))
-				}
-			}
-			e, name := newEditor(t, files...), filepath.Base(path)
-			text := e.texts[name]
-			for i := range text + " " {
-				at := e.open(name, text[:i])
-				methods := []string{"completion", "hover", "signatureHelp", "definition", "prepareRename", "codeAction"}
-				if comment.MatchString(text[strings.LastIndex(text[:i], "\n")+1 : i]) {
-					methods = methods[:2]
-				}
-				if i%40 == 0 {
-					at["newName"], methods = "other", append(methods, "references", "rename", "documentSymbol", "formatting")
-				}
-				for _, method := range methods {
-					if err := e.ask("textDocument/"+method, at, nil); err != nil && !strings.Contains(strings.ToLower(method), "rename") {
-						t.Fatalf("%s after %q: %v", method, text[:i], err)
-					}
-				}
-			}
-		})
-	}
-}

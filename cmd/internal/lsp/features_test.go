@@ -178,7 +178,7 @@ func TestCompletion(t *testing.T) {
 
 func TestCompletionFromScan(t *testing.T) {
 	database := &scan.Database{Dialect: "sqlite", Tables: []scan.Table{{Name: "sale", Columns: []scan.Column{{Name: "qty", Declared: "INTEGER", Type: types.Of(types.Int)}}}}}
-	e := newEditor(t, "db.scan", string(database.Encode()))
+	e := newEditor(t, "db.scan", string(scan.Encode(database)))
 	const head = "package p\nconnection db: sqlite {\n  scan = \"db.scan\"\n}\ndataflow d {\n  source s: table {\n    connection = db\n    table = "
 	for typed, want := range map[string]string{`"s‸`: "sale", "\"sale\"\n    column ‸": "qty: int"} {
 		var items []completionItem

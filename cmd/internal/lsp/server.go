@@ -35,11 +35,16 @@ type server struct {
 	trial     map[string]string       // the texts that a rename would leave
 }
 
+func newServer(catalog *spec.Catalog, out, log io.Writer) *server {
+	s := &server{catalog: catalog, out: out, log: log, open: map[string]*document{}, published: map[string]string{}}
+	s.compiler = compiler.New(catalog, s.read)
+	return s
+}
+
 // Serve talks to an editor until it says exit, or its input ends. The error says that this was
 // not after a shutdown request. Only faults of the server itself go to log.
 func Serve(catalog *spec.Catalog, in io.Reader, out, log io.Writer) error {
-	s := &server{catalog: catalog, out: out, log: log, open: map[string]*document{}, published: map[string]string{}}
-	s.compiler = compiler.New(catalog, s.read)
+	s := newServer(catalog, out, log)
 	frames, ended := make(chan []byte, 64), make(chan struct{})
 	defer close(ended)
 	var readErr error
