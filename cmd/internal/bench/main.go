@@ -31,6 +31,7 @@ var workloads = []workload{
 	{"checkpoints", reportCheckpoints},
 	{"loop", reportLoop},
 	{"empty", reportEmpty},
+	{"lsp", reportLanguageServer},
 	{"check", reportCheck},
 }
 

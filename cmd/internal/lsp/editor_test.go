@@ -153,4 +153,3 @@ func (e *editor) apply(edit workspaceEdit) {
 		e.texts[name] = string(utf16.Decode(units))
 	}
 }
-

@@ -268,6 +268,7 @@ func TestQuickFixes(t *testing.T) {
 		"task t: log {\n  ‸level = \"warnin\"\n  message = \"\"\n}": "task t: log {\n  level = \"warning\"\n  message = \"\"\n}",
 		`task ‸t: log { level = "info" }`:                           "task t: log {\n  message = \"\"\n  level = \"info\"\n}",
 		`‸tsak t: log { message = "a" }`:                            `task t: log { message = "a" }`,
+		"task t: log { message = \"a\" }\n  var ‸idle: int = 0":     "task t: log { message = \"a\" }\n  // pkgc:ignore unused-variable: \n  var idle: int = 0",
 	} {
 		var actions []codeAction
 		if e.must(e.ask("textDocument/codeAction", e.open("p.pkg", "package p\n"+text), &actions)); len(actions) == 0 {
