@@ -11,8 +11,6 @@ import (
 	"pkgflow/lang/diag"
 )
 
-var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // decode turns a file into UTF-8 with LF line breaks, or reports why it cannot.
 func decode(name string, data []byte, r *reporter) *diag.Source {
 	const saveAsUTF8 = "save the file as UTF-8"
@@ -23,7 +21,7 @@ func decode(name string, data []byte, r *reporter) *diag.Source {
 		return src
 	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	src := diag.NewSource(name, lineBreaks.Replace(string(data)))
+	src := diag.NewSource(name, strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"))
 	if err != nil {
 		r.report(invalidEncoding, src.Span(0, 0), "the file cannot be decoded: "+err.Error(), saveAsUTF8)
 		return src

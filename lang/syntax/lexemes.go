@@ -15,7 +15,7 @@ type Lexeme struct {
 
 // Lexemes returns all of a text but its spacing, in order.
 func Lexemes(src *diag.Source) []Lexeme {
-	tokens, comments := scan(src, new(reporter))
+	tokens, comments := scan(src, new(reporter), nil)
 	all := make([]Lexeme, 0, len(tokens)+len(comments))
 	for i := range tokens {
 		t := &tokens[i]

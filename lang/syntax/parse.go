@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/expr-lang/expr/conf"
 
 	"pkgflow/lang/diag"
 )
+
+// tokenRoom lends Parse the memory for tokens, which no tree refers to.
+var tokenRoom = sync.Pool{New: func() any { return new([]token) }}
 
 // Parse reads a package or library. It returns a tree even for broken text,
 // with the mistakes in order. A file that is not text, or that passes a limit
@@ -19,7 +23,10 @@ func Parse(name string, data []byte) (*File, diag.List) {
 	if len(scanned.found) > 0 {
 		return file, scanned.found
 	}
-	tokens, comments := scan(file.Source, &scanned)
+	room := tokenRoom.Get().(*[]token)
+	defer tokenRoom.Put(room)
+	tokens, comments := scan(file.Source, &scanned, *room)
+	*room = tokens
 	for _, comment := range comments {
 		file.Comments = append(file.Comments, comment.span)
 	}

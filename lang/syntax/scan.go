@@ -3,6 +3,7 @@ package syntax
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,12 +35,13 @@ type scanner struct {
 }
 
 // scan returns the tokens, the last of which is an endToken, and the comments.
-func scan(src *diag.Source, r *reporter) (tokens, comments []token) {
+// It puts the tokens in room, if they fit.
+func scan(src *diag.Source, r *reporter, room []token) (tokens, comments []token) {
 	s := scanner{
 		reporter:     r,
 		src:          src,
 		pos:          diag.Pos{Line: 1, Column: 1},
-		tokens:       make([]token, 0, len(src.Text)/6+1),
+		tokens:       slices.Grow(room[:0], len(src.Text)/6+1),
 		oddBackticks: strings.Count(src.Text, "`")%2 == 1,
 	}
 	for s.pos.Offset < len(src.Text) && !s.halted {

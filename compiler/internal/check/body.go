@@ -49,7 +49,7 @@ func (c *checker) newBody(e env, s *syntax.Statement, kind *spec.Kind) *body {
 		written: map[string]*syntax.Statement{}, valueSpans: map[ir.Pos]diag.Span{}, connections: map[ir.Ref]*spec.Kind{},
 	}
 	if s != nil {
-		b.instance = &ir.Instance{Name: s.Name.Text, Kind: s.Kind.Text, Description: s.Description, Pos: c.pos(s.Span)}
+		*b.instance = ir.Instance{Name: s.Name.Text, Kind: s.Kind.Text, Description: s.Description, Pos: c.pos(s.Span)}
 	}
 	c.files.notes.noteBody(b)
 	return b

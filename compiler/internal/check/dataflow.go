@@ -365,7 +365,8 @@ func narrowedPorts(outputs []spec.Output) []ir.Port {
 func errorPort(inputs []spec.Port, outputs []spec.Output) ir.Port {
 	var columns []types.Column
 	if len(inputs) > 0 {
-		columns = slices.DeleteFunc(slices.Clone(inputs[0].Columns), func(c types.Column) bool { return types.Index(ir.ErrorColumns, c.Name) >= 0 })
+		columns = append(make([]types.Column, 0, len(inputs[0].Columns)+len(ir.ErrorColumns)), inputs[0].Columns...)
+		columns = slices.DeleteFunc(columns, func(c types.Column) bool { return types.Index(ir.ErrorColumns, c.Name) >= 0 })
 	}
 	if slices.ContainsFunc(outputs, func(o spec.Output) bool { return o.WithoutInput }) {
 		for i := range columns {

@@ -81,12 +81,15 @@ func (b *body) declaredColumns(p *spec.Property, lines []*syntax.Statement) {
 		}
 		e.scope, lines = schema.home, schema.stmt.Body
 	}
+	b.instance.Columns = slices.Grow(b.instance.Columns, len(lines))
 	for _, line := range lines {
 		b.written["column "+line.Name.Text] = line
 		column := c.newLine(line, c.declaredType(e.scope, line), nil)
-		options := c.lineProperties(e, line, p.ColumnProperties, named != nil)
-		column.Properties = options.instance.Properties
-		maps.Copy(b.valueSpans, options.valueSpans)
+		if !line.BodySpan.IsZero() || slices.ContainsFunc(p.ColumnProperties, func(option spec.Property) bool { return option.Required }) {
+			options := c.lineProperties(e, line, p.ColumnProperties, named != nil)
+			column.Properties = options.instance.Properties
+			maps.Copy(b.valueSpans, options.valueSpans)
+		}
 		b.instance.Columns = append(b.instance.Columns, column)
 	}
 }

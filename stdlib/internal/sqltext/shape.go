@@ -17,7 +17,8 @@ type lexeme struct {
 func (l lexeme) is(words ...string) bool { return slices.Contains(words, strings.ToLower(l.text)) }
 
 // lexemes stops at the first token that is not closed, which Split reports.
-func lexemes(text string, syntax spec.SQLSyntax) (all []lexeme) {
+func lexemes(text string, syntax spec.SQLSyntax) []lexeme {
+	all := make([]lexeme, 0, min(len(text)/4, 64))
 	for at, depth := 0, 0; at < len(text); {
 		kind, end, err := scanner{text, syntax}.token(at)
 		if err != nil {
