@@ -13,6 +13,7 @@ import (
 
 	"pkgflow/cmd/internal/check"
 	"pkgflow/cmd/internal/console"
+	"pkgflow/cmd/internal/reference"
 	"pkgflow/cmd/internal/tester"
 	"pkgflow/compiler"
 	"pkgflow/compiler/ir"
@@ -39,6 +40,11 @@ func (c *testCommand) execute(registry *plugin.Registry) int {
 	}
 	packages := &loader{compiler: compiler.New(registry.Catalog(), nil)}
 	runner := tester.Runner{Registry: registry, Load: packages.load, BatchRows: batchRows}
+	for _, family := range reference.Families() {
+		for _, code := range family.Codes {
+			runner.Codes = append(runner.Codes, code.Name)
+		}
+	}
 
 	var suites []tester.Suite
 	var passed, failed, broken int

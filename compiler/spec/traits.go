@@ -10,6 +10,8 @@ type Traits struct {
 	// ReadsNamed is set if a component reads only the columns that its expressions and keys
 	// name. Any other passes on under its own name, or is left behind.
 	ReadsNamed bool
+	// PassesAll is set with ReadsNamed if the columns of every input pass on, and not only the first's.
+	PassesAll bool
 	// FindsColumns is set if a source finds its columns by name, so that any can be left out.
 	FindsColumns bool
 	// Clause is the SQL, such as "order by", that would do a transform's work.

@@ -73,23 +73,23 @@ type Note struct {
 
 // Errorf returns an error diagnostic.
 func Errorf(code Code, span Span, format string, args ...any) Diagnostic {
-	return Diagnostic{Severity: Error, Code: code, Span: span, Message: fmt.Sprintf(format, args...)}
+	return Diagnostic{Severity: Error, Code: code, Span: span, Message: withoutPasswords(fmt.Sprintf(format, args...), span)}
 }
 
 // Warningf returns a warning diagnostic.
 func Warningf(code Code, span Span, format string, args ...any) Diagnostic {
-	return Diagnostic{Severity: Warning, Code: code, Span: span, Message: fmt.Sprintf(format, args...)}
+	return Diagnostic{Severity: Warning, Code: code, Span: span, Message: withoutPasswords(fmt.Sprintf(format, args...), span)}
 }
 
 // WithRemedy returns d with a remedy.
 func (d Diagnostic) WithRemedy(format string, args ...any) Diagnostic {
-	d.Remedy = fmt.Sprintf(format, args...)
+	d.Remedy = withoutPasswords(fmt.Sprintf(format, args...), d.Span)
 	return d
 }
 
 // WithNote returns d with one more note.
 func (d Diagnostic) WithNote(span Span, format string, args ...any) Diagnostic {
-	d.Notes = append(slices.Clip(d.Notes), Note{fmt.Sprintf(format, args...), span})
+	d.Notes = append(slices.Clip(d.Notes), Note{withoutPasswords(fmt.Sprintf(format, args...), span), span})
 	return d
 }
 

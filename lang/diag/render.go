@@ -76,6 +76,7 @@ func excerpt(s Span) string {
 		from = max(0, min(start-windowLead, len(line)-windowWidth))
 		to = from + windowWidth
 	}
+	hidePasswords(line, from, to)
 	var shown strings.Builder
 	indent, marked := 0, 0
 	if from > 0 {

@@ -175,6 +175,8 @@ func (c confiner) task(s *ir.Step) (_ *ir.Instance, refusal string) {
 	case treatment == ir.Kept:
 	case taskPaths[task.Kind] != "":
 		return redirected(*task, taskPaths[task.Kind]), ""
+	case treatment != ir.Replaced && task.Kind == "sql" && opensFiles(task):
+		return task, unasked(ir.ClassTask, task, c.path(s, "")) + " (its SQL opens a file, with attach or vacuum into)"
 	case treatment != ir.Replaced && !slices.Contains(harmlessTasks, task.Kind) && !onlyConnects(task):
 		return task, unasked(ir.ClassTask, task, c.path(s, ""))
 	}

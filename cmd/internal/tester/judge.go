@@ -10,6 +10,7 @@ import (
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/types"
+	"pkgflow/lang/diag"
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/event"
 )
@@ -53,10 +54,22 @@ func (t *trial) verdict(x ir.Expectation, main, after *record) string {
 	case ir.ClaimRows:
 		return t.rowsVerdict(x, want.Value.Items)
 	case ir.ClaimError, ir.ClaimWarning:
+		if meant := t.misspelled(x); meant != "" {
+			return fmt.Sprintf("cannot have the code %q, so this line would always hold; did you mean %q?", x.Code, meant)
+		}
 		return eventVerdict(x, main)
 	default:
 		return outcomeVerdict(x, main)
 	}
+}
+
+// misspelled returns the code that a line with count = 0 most likely means, if it names none.
+// One that is near no other may be that of a user's own kind.
+func (t *trial) misspelled(x ir.Expectation) string {
+	if x.Code == "" || x.Count == nil || *x.Count > 0 || slices.Contains(t.Codes, x.Code) {
+		return ""
+	}
+	return diag.Nearest(x.Code, t.Codes)
 }
 
 func eventVerdict(x ir.Expectation, r *record) string {

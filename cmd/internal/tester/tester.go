@@ -28,6 +28,8 @@ type Runner struct {
 	Registry *plugin.Registry
 	// Load compiles a child package.
 	Load func(path string) (*ir.Package, error)
+	// Codes are those that the built-in errors and warnings have.
+	Codes []string
 	// BatchRows is as in run.Options.
 	BatchRows int
 }

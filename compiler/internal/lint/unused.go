@@ -160,10 +160,16 @@ func (l *linter) checkComputed(u *use, wanted needs) {
 	for _, line := range u.Columns {
 		own[line.Name] = true
 	}
+	passing := inputs[:min(1, len(inputs))]
+	if u.PassesAll {
+		passing = inputs
+	}
 	for _, port := range u.component.Outputs {
 		for name := range wanted.of(u.Name, port.Name) {
 			if needed[name] = true; port.Name != "" || !own[name] {
-				want(0, name)
+				for input := range passing {
+					want(input, name)
+				}
 			}
 		}
 	}

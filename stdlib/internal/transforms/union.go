@@ -10,15 +10,21 @@ import (
 	"pkgflow/runtime/vec"
 )
 
-var unionKind = plugin.NewTransform(spec.Def[struct{}]{
+type unionProperties struct{}
+
+func (*unionProperties) Traits(func(string) bool) spec.Traits {
+	return spec.Traits{ReadsNamed: true, PassesAll: true}
+}
+
+var unionKind = plugin.NewTransform(spec.Def[unionProperties]{
 	About: spec.About{
 		Name: "union", MinInputs: 2, MaxInputs: -1,
 		Doc: "Gives the rows of each input in turn. Columns are matched by name, and a missing one is null.",
 	},
-	Outputs: func(_ *struct{}, c spec.Checker) []spec.Output {
+	Outputs: func(_ *unionProperties, c spec.Checker) []spec.Output {
 		return []spec.Output{{Columns: UnionColumns(c, "union")}}
 	},
-}, func(flow plugin.Flow, _ *struct{}) (plugin.Transform, error) {
+}, func(flow plugin.Flow, _ *unionProperties) (plugin.Transform, error) {
 	return workers(func(input int, out plugin.Output) (plugin.Worker, error) {
 		return NewAligner(flow.Inputs()[input], flow.Outputs()[0], out)
 	}), nil
