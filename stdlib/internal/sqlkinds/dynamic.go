@@ -33,6 +33,7 @@ func (p *tableSourceProperties) Undeclared(c plugin.Context) ([]types.Column, er
 			return nil, err
 		}
 		all[i].Type = read[0].Type
+		all[i].Type.Nullable = column.Type.Nullable
 	}
 	return carried(slices.DeleteFunc(all, func(column dialect.Column) bool {
 		return slices.ContainsFunc(declared, func(d dialect.Column) bool { return d.Name == column.Name })
