@@ -12,6 +12,7 @@ import (
 	"pkgflow/cmd/internal/config"
 	"pkgflow/cmd/internal/console"
 	"pkgflow/cmd/internal/params"
+	"pkgflow/cmd/internal/whole"
 	"pkgflow/compiler"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/scan"
@@ -158,8 +159,8 @@ func saveScan(path string, found *scan.Database) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, scan.Encode(found), 0o666); err != nil {
-		return err
+	if err := whole.Write(path, scan.Encode(found)); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	fmt.Printf("%s: %d tables and views\n", console.Escape(path), len(found.Tables))
 	return nil
