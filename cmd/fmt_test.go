@@ -96,7 +96,7 @@ func scramble(file *syntax.File, random *rand.Rand, noisy bool) string {
 			}
 			text.WriteString(pick("", " \t") + strings.Repeat("\n", breaks))
 		}
-		mayTouch := l.Span.Start == last.Span.End || strings.Contains("()[]{},", l.Text) || strings.Contains("()[]{},", last.Text)
+		mayTouch := l.Span.Start == last.Span.End || strings.Trim(l.Text, "()[]{},") == "" || strings.Trim(last.Text, "()[]{},") == ""
 		if mayTouch || breaks > 0 {
 			text.WriteString(pick("", "", "  "))
 		} else {

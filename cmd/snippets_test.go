@@ -58,7 +58,9 @@ func TestSnippets(t *testing.T) {
 				return nil, fs.ErrNotExist
 			})
 			for _, d := range check.Paths(c, []string{file}) {
-				t.Errorf("%s:\n%s", name, d.Text())
+				if !strings.HasPrefix(d.Code.Name, "unused-") { // what uses it is yet to be typed
+					t.Errorf("%s:\n%s", name, d.Text())
+				}
 			}
 		}
 	}

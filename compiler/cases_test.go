@@ -127,11 +127,21 @@ func TestCases(t *testing.T) {
 	}
 }
 
+var printedCode = regexp.MustCompile(`(?m)^stdout .*'([a-z-]+)'$`)
+
 func TestEveryCodeHasACase(t *testing.T) {
 	marked := map[string]bool{}
 	for _, folder := range slices.AppendSeq(slices.Collect(maps.Values(cases(t))), maps.Values(casesIn(t, "lints"))) {
 		for _, e := range folder.expectations() {
 			marked[e.code] = true
+		}
+	}
+	// Scans and test files are read from a disk, so scripts expect their codes.
+	for _, area := range []string{"script/scan", "script/testing"} {
+		for _, script := range casesIn(t, area) {
+			for _, m := range printedCode.FindAllStringSubmatch(script["main.pkg"], -1) {
+				marked[m[1]] = true
+			}
 		}
 	}
 	for _, code := range compiler.Codes() {

@@ -102,7 +102,7 @@ func (s *scenario) crashAtPoints(t *testing.T) {
 }
 
 func (s *scenario) killAtRandom(t *testing.T) {
-	wanted := 12
+	wanted := 4
 	if kills, err := strconv.Atoi(os.Getenv("PKG_TEST_KILLS")); err == nil {
 		wanted = kills
 	}

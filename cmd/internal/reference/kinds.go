@@ -25,11 +25,12 @@ func facts(k *spec.Kind) (said []string) {
 	if len(k.Provides) > 0 {
 		said = append(said, "It suits a property that takes a connection for "+strings.Join(k.Provides, " or ")+".")
 	}
-	if k.MaxInputs < 0 {
+	switch {
+	case k.MaxInputs < 0:
 		said = append(said, fmt.Sprintf("Its `from` line names %d or more inputs.", k.MinInputs))
-	} else if k.MaxInputs > k.MinInputs {
+	case k.MaxInputs > k.MinInputs:
 		said = append(said, fmt.Sprintf("Its `from` line names %d to %d inputs.", k.MinInputs, k.MaxInputs))
-	} else if k.MaxInputs > 1 {
+	case k.MaxInputs > 1:
 		said = append(said, fmt.Sprintf("Its `from` line names %d inputs.", k.MaxInputs))
 	}
 	if k.Dynamic {

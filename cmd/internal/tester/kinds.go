@@ -98,7 +98,8 @@ func (t *trial) shadow(path string) string {
 // file written below it brings about.
 func (t *trial) forReading(path string) (string, error) {
 	written, err := os.Stat(t.shadow(path))
-	if _, missing := os.Stat(path); err == nil && (!written.IsDir() || missing != nil) {
+	real, _ := os.Stat(path)
+	if err == nil && (!written.IsDir() || real == nil) {
 		return t.shadow(path), nil
 	}
 	return path, nil

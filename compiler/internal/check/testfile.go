@@ -107,7 +107,7 @@ func (f *testFile) openSubject(file *syntax.File) bool {
 		f.errorf(badTest, at, "name the file after its package: NAME_test.pkg tests NAME.pkg, in the same folder", "there is no package %s to test", path)
 		return false
 	}
-	for i := 0; i < len(f.queue); i++ { // a check adds the packages that it calls
+	for i := 0; i < len(f.queue); i++ { //nolint:intrange // a check adds the packages that it calls
 		f.queue[i].checkStep(f.queue[i].root)
 		f.queue[i].checkTransactions(f.queue[i].root, nil)
 	}

@@ -219,7 +219,7 @@ func (a *attempt) createFile(o plugin.FileOptions, onlyErrors bool) (io.Writer, 
 	defer a.lock.Unlock()
 	a.writers = append(a.writers, &writer{w, onlyErrors})
 	for _, other := range a.writers[:len(a.writers)-1] {
-		if other.Path == w.Path && !(other.Append && w.Append) {
+		if other.Path == w.Path && (!other.Append || !w.Append) {
 			return nil, fmt.Errorf("this step writes %s twice, and one would replace the other; join the rows with a union, or name two files",
 				a.Show(o.Path))
 		}

@@ -60,7 +60,7 @@ func (p *past) maker(need plugin.Need, seen map[*past]bool) string {
 
 // judge turns what a check returned into findings.
 func (v *validator) judge(f *frame, subject string, pos ir.Pos, err error, before *past) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only the outermost join holds separate checks
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { // only the outermost join holds separate checks
 		for _, part := range joined.Unwrap() {
 			v.judge(f, subject, pos, part, before)
 		}

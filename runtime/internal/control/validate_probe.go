@@ -47,7 +47,7 @@ func (v *validator) newProbe(f *frame) (_ *probe, done func()) {
 
 func (p *probe) validate(class ir.Class, instance *ir.Instance) (has bool, err error) {
 	defer catchPanic(&err)
-	has = true // if it panics
+	has = true //nolint:wastedassign // it is returned after a panic
 	return p.validator.Registry.Validate(p, class, instance)
 }
 

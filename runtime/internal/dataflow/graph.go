@@ -82,7 +82,7 @@ func link(components []*ir.Component) []*node {
 				n.onlyErrors = n.onlyErrors && e.carriesErrors()
 			}
 		}
-		n.waiting = append(references, others...)
+		n.waiting = slices.Concat(references, others)
 		nodes[i], byName[c.Name] = n, n
 	}
 	return nodes

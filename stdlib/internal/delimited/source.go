@@ -178,7 +178,7 @@ func (s *source) begin(in io.Reader, size int) (err error) {
 	s.note(blankRowsNote, s.blanks)
 	in = io.MultiReader(bytes.NewReader(top[s.start:]), in)
 	if s.footerLines > 0 {
-		in = &footerCutter{in: in, file: file, lines: s.footerLines, delimiter: []byte(strings.TrimSpace(s.dialect.delimiter))}
+		in = &footerCutter{in: in, file: file, lines: s.footerLines, delimiter: []byte(strings.TrimSpace(s.delimiter))}
 		s.note("footer lines skipped", s.footerLines)
 	}
 	s.chunker = chunker{

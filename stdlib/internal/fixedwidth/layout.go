@@ -129,7 +129,7 @@ func newField(column spec.DeclaredColumn[columnProperties], mark byte, report re
 	switch {
 	case len(f.pad) != 1 || f.pad[0] < ' ' || f.pad[0] > '~':
 		report(property, `write one such as " ", "0" or "*"`, "pad is one printable ASCII character")
-	case !f.text && !strings.Contains(" *_#", f.pad) && (f.pad != "0" || !f.number || !f.right):
+	case !f.text && !strings.ContainsAny(f.pad, " *_#") && (f.pad != "0" || !f.number || !f.right):
 		report(property, `pad with " ", "*", "_" or "#", or a right-aligned number with "0"`, "the padding %q could be taken for a part of the value", f.pad)
 	case f.implied && (kind != types.Decimal || o.Format != nil):
 		report(property, "declare it as in decimal(9,2), whose scale counts the decimals", "implied_decimals is for a decimal without a format")

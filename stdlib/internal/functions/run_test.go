@@ -44,8 +44,8 @@ func run(t *testing.T, expressions []string) string {
 	must(t, err)
 	defer log.Close()
 
-	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr) //nolint:reassign // the command logs there
-	os.Stderr = log                                               //nolint:reassign // likewise
+	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr) // the command logs there
+	os.Stderr = log
 	t.Setenv("PKG_STATE", filepath.Join(dir, "state"))
 	cli.Pkgrun(registry, []string{filepath.Join(dir, "examples.pkg")})
 	logged, err := os.ReadFile(log.Name())

@@ -2,6 +2,7 @@ package fuzzy
 
 import (
 	"fmt"
+	"slices"
 
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
@@ -68,7 +69,7 @@ func (l *lookup) NewWorker(input int, out plugin.Output) (plugin.Worker, error) 
 	}
 	inputs, output := l.flow.Inputs(), l.flow.Outputs()[matched]
 	f := &finder{lookup: l, reader: r, out: out, searcher: searcher{index: l.index}, scores: vec.New(types.Of(types.Float))}
-	f.pairs.Cols = append(vec.NewBatch(inputs[0]).Cols, vec.NewBatch(inputs[1]).Cols...)
+	f.pairs.Cols = slices.Concat(vec.NewBatch(inputs[0]).Cols, vec.NewBatch(inputs[1]).Cols)
 	f.projection, err = plugin.NewProjection(l.flow, inputs, l.Columns, output[:len(output)-1])
 	return f, err
 }

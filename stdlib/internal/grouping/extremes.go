@@ -40,9 +40,10 @@ func (c *cells) set(g int32, v *vec.Vector, i int32) {
 	case vec.InFloats:
 		c.values.Floats[g] = v.Floats[i]
 	case vec.InStrs:
-		text := append(c.texts[g][:0], v.Strs[i]...)
-		c.textBytes += cap(text) - cap(c.texts[g])
-		c.texts[g], c.values.Strs[g] = text, vec.View(text)
+		c.textBytes -= cap(c.texts[g])
+		c.texts[g] = append(c.texts[g][:0], v.Strs[i]...)
+		c.textBytes += cap(c.texts[g])
+		c.values.Strs[g] = vec.View(c.texts[g])
 	default:
 		high, low := v.Words(i)
 		c.values.SetWords(g, high, low)

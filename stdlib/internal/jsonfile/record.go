@@ -111,7 +111,8 @@ func describe(first byte) string {
 }
 
 func (p *recordParser) pick(i int, first byte, text string, needsRespelling bool) {
-	column, ok := &p.columns[i], true
+	var ok bool
+	column := &p.columns[i]
 	switch kind := column.Type.Kind; {
 	case first == 'n':
 		p.cells[i].State = textcells.Null

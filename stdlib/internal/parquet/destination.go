@@ -63,8 +63,8 @@ type destination struct {
 	flow     plugin.Flow
 	lines    spec.Computed
 	columns  []types.Column
-	encoders []encoder // each worker has a copy
-	file     *pq.Writer
+	encoders []encoder  // each worker has a copy
+	file     *pq.Writer //nolint:staticcheck // GenericWriter wants a Go type for the rows, and columns are written here
 	output   *datafile.Output
 	// rows and bytes are those of the open row group.
 	rows, bytes int

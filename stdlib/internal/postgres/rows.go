@@ -124,7 +124,8 @@ func respellBool(wanted types.Kind) textrows.Respell {
 // respellInstant gives a timestamptz with its offset or, for a type that has none, in UTC.
 func respellInstant(wanted types.Kind) textrows.Respell {
 	return func(dst, cell []byte) ([]byte, string) {
-		text, odd := append(dst, cell...), int64(0)
+		text, odd := dst, int64(0)
+		text = append(text, cell...)
 		switch zone := cell[bytes.LastIndexAny(cell, "+-")+1:]; {
 		case len(zone) == len("00"):
 			text = append(text, ":00"...)

@@ -106,7 +106,7 @@ func Nest(query string, syntax spec.SQLSyntax) (inner, order string, ok bool) {
 	if start < 0 {
 		return query, "", true
 	}
-	if start >= end || slices.ContainsFunc(all[start:end], func(l lexeme) bool { return !l.isName && !strings.Contains(",0123456789", l.text) || l.is("case") }) {
+	if start >= end || slices.ContainsFunc(all[start:end], func(l lexeme) bool { return !l.isName && strings.Trim(l.text, ",0123456789") != "" || l.is("case") }) {
 		return "", "", false
 	}
 	order = query[all[start].at : all[end-1].at+len(all[end-1].text)]

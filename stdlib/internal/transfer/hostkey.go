@@ -106,7 +106,7 @@ func (t *hostTrust) algorithms() []string {
 		}
 		return 2
 	}
-	all := append(ssh.SupportedAlgorithms().HostKeys, ssh.KeyAlgoRSA)
+	all := slices.Concat(ssh.SupportedAlgorithms().HostKeys, []string{ssh.KeyAlgoRSA})
 	slices.SortStableFunc(all, func(a, b string) int { return rank(a) - rank(b) })
 	return all
 }

@@ -178,7 +178,8 @@ func (r *reader) Claim() (bool, error) {
 		}
 		r.file = in.File
 	}
-	d, more := r.document, false
+	var more bool
+	d := r.document
 	r.chunk.text = r.chunk.text[:0]
 	r.chunk.rows.From(r.file)
 	if more, r.failure = d.fill(&r.chunk, r.flow.BatchRows()); !more {
