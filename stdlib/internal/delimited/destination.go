@@ -22,6 +22,7 @@ type destinationProperties struct {
 	Encoding  string    `default:"utf-8" doc:"The file's encoding, such as \"utf-8-bom\" for Excel, \"utf-16\" or \"windows-1252\"."`
 	Newline   string    `default:"\n" doc:"What ends a row: \"\\n\", \"\\r\\n\" or \"\\r\"."`
 	Append    bool      `default:"false" doc:"Adds the rows to the file that is there, which must have the same header."`
+	Quotes    string    `default:"needed" choices:"needed,always,never" doc:"Which fields get quotes. With never, one that holds the delimiter or a line break is a bad row."`
 
 	GuardFormulas bool `default:"false" doc:"Puts an apostrophe before text that a spreadsheet would run as a formula."`
 
@@ -43,6 +44,9 @@ func (p *destinationProperties) mistakes() (mistakes []mistake) {
 	}
 	if !slices.Contains([]string{"\n", "\r\n", "\r"}, p.Newline) {
 		mistakes = append(mistakes, mistake{"newline", fmt.Errorf("%q is not a line break", p.Newline), `write "\n", "\r\n" or "\r"`})
+	}
+	if p.GuardFormulas && p.Quotes == quotesNever {
+		mistakes = append(mistakes, mistake{"quotes", errors.New("guard_formulas needs quotes to keep a text in one cell"), "take one of the two out"})
 	}
 	return mistakes
 }
@@ -85,6 +89,9 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transfo
 	}
 	if d.format, err = newRowFormat(d.columns, p); err != nil {
 		return nil, err
+	}
+	if p.Header && p.Quotes == quotesNever && slices.ContainsFunc(types.Names(d.columns), d.format.breaksRow) {
+		return nil, plugin.Errorf(codeHeader, `%s: a column's name holds the delimiter or a line break; rename it, or set quotes = "needed"`, flow.Show(p.Path))
 	}
 	options, err := d.fileOptions(p)
 	if err != nil {
@@ -187,8 +194,8 @@ type writer struct {
 func (w *writer) Process(b *vec.Batch) (err error) {
 	result, faults := w.projection.Apply(b)
 	rows := result.Rows
-	if w.encoder != nil {
-		faults = w.addUnencodable(result, faults)
+	if w.encoder != nil || w.format.quotes == quotesNever {
+		faults = w.addUnwritable(result, faults)
 		w.goodRows = faults.Without(w.goodRows[:0], rows)
 		rows = w.goodRows
 	}
@@ -206,9 +213,34 @@ func (w *writer) Process(b *vec.Batch) (err error) {
 	return err
 }
 
-// addUnencodable returns faults with one more for each row that the encoding cannot hold.
-func (w *writer) addUnencodable(b *vec.Batch, faults vec.Faults) vec.Faults {
+// addUnwritable returns faults with one more for each row that the file cannot hold.
+func (w *writer) addUnwritable(b *vec.Batch, faults vec.Faults) vec.Faults {
 	w.faults = append(w.faults[:0], faults...)
+	if w.encoder != nil {
+		w.findUnencodable(b)
+	}
+	if w.format.quotes == quotesNever {
+		w.findUnquotable(b)
+	}
+	return w.faults.Sorted()
+}
+
+func (w *writer) findUnquotable(b *vec.Batch) {
+	for i, v := range b.Cols {
+		for _, row := range b.Rows {
+			if v.IsNull(row) {
+				continue
+			}
+			w.scratch = w.format.cells[i].formatter.Append(w.scratch[:0], v, row)
+			if text := vec.View(w.scratch); w.format.breaksRow(text) {
+				w.faults = append(w.faults, vec.Fault{Row: row, Column: w.columns[i].Name, Code: vec.CodeMalformed, Message: fmt.Sprintf(
+					`cannot write %s without quotes, for it holds the delimiter or a line break; replace that, or set quotes = "needed"`, excerpt(text))})
+			}
+		}
+	}
+}
+
+func (w *writer) findUnencodable(b *vec.Batch) {
 	for i, column := range w.columns {
 		if column.Type.Kind != types.String && column.Type.Kind != types.Path {
 			continue
@@ -225,7 +257,6 @@ func (w *writer) addUnencodable(b *vec.Batch, faults vec.Faults) vec.Faults {
 			}
 		}
 	}
-	return w.faults.Sorted()
 }
 
 func (w *writer) Flush() error {

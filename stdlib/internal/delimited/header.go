@@ -45,6 +45,7 @@ type headerSearch struct {
 	given      bool
 	quote      string
 	headless   bool
+	skipped    int64
 }
 
 // candidate is a record that may be the header.
@@ -73,8 +74,15 @@ func headerKeys(names []string) []string {
 // find searches the top of a file, which is all of it if whole is set.
 func (h headerSearch) find(top string, whole bool) (layout, error) {
 	l, rest := layout{line: 1}, top
-	if delimiter, below, ok := h.cutSepLine(top); ok {
-		rest, l.line = below, 2
+	for ; l.line <= h.skipped && rest != ""; l.line++ {
+		_, rest = cutLine(rest)
+		l.titles++
+	}
+	if h.skipped > 0 && rest == "" && !whole {
+		return l, plugin.Errorf(codeHeader, "%s: its first %d lines are longer than %d MiB; lower header_lines", h.file, h.skipped, maxHeaderBytes>>20)
+	}
+	if delimiter, below, ok := h.cutSepLine(rest); ok {
+		rest, l.line = below, l.line+1
 		if !h.given {
 			h.delimiters = []string{delimiter}
 		}
@@ -89,7 +97,7 @@ func (h headerSearch) find(top string, whole bool) (layout, error) {
 
 	wanted := headerKeys(h.names)
 	var best candidate
-	for ; rest != "" && l.line <= maxHeaderLines; l.line++ {
+	for ; rest != "" && l.line <= h.skipped+maxHeaderLines; l.line++ {
 		for _, delimiter := range h.delimiters {
 			d := dialect{delimiter, h.quote}
 			if spaced := (dialect{delimiter + " ", h.quote}); !h.given && spaced.fitsAll(rest, whole) {

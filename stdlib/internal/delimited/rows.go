@@ -40,10 +40,14 @@ type rowFormat struct {
 	// mayOpenFile is set if a row can be the file's first line.
 	mayOpenFile bool
 	guarded     bool
+	quotes      string
 }
 
+// The choices of the property quotes, beside the default.
+const quotesAlways, quotesNever = "always", "never"
+
 func newRowFormat(columns []types.Column, p *destinationProperties) (*rowFormat, error) {
-	f := &rowFormat{delimiter: p.Delimiter, newline: p.Newline, special: p.Delimiter + "\"\r\n", mayOpenFile: !p.Header}
+	f := &rowFormat{delimiter: p.Delimiter, newline: p.Newline, special: p.Delimiter + "\"\r\n", mayOpenFile: !p.Header, quotes: p.Quotes}
 	if f.guarded = p.GuardFormulas; f.guarded {
 		f.special += ",;\t" // a spreadsheet may cut at any of them
 	}
@@ -57,6 +61,8 @@ func newRowFormat(columns []types.Column, p *destinationProperties) (*rowFormat,
 		switch kind := column.Type.Kind; {
 		case (kind == types.String || kind == types.Path) && f.guarded:
 			cell.form = formGuarded
+		case f.quotes == quotesAlways || f.quotes == quotesNever:
+			cell.form = formChecked
 		case (kind == types.String || kind == types.Path) && len(p.Delimiter) == 1 && (i > 0 || p.Header):
 			cell.form = formText
 		case inValues || vec.StorageOf(kind) == vec.InStrs:
@@ -166,11 +172,15 @@ func suspectBytes(word, delimiters uint64) uint64 {
 func (f *rowFormat) quoteTail(dst []byte, start int, atTop bool) []byte {
 	text := vec.View(dst[start:])
 	misleads := atTop && (strings.HasPrefix(text, datafile.ByteOrderMark) || strings.HasPrefix(text, "sep="))
-	if text != "" && !misleads && !strings.ContainsAny(text, f.special) {
+	if f.quotes == quotesNever || f.quotes != quotesAlways && text != "" && !misleads && !strings.ContainsAny(text, f.special) {
 		return dst
 	}
 	quoted := appendQuoted(dst, text)
 	return append(quoted[:start], quoted[len(dst):]...)
+}
+
+func (f *rowFormat) breaksRow(field string) bool {
+	return strings.Contains(field, f.delimiter) || strings.ContainsAny(field, "\r\n")
 }
 
 // appendGuarded appends s, behind an apostrophe if it starts as a formula does and is no number.

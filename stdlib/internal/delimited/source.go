@@ -31,6 +31,7 @@ type File struct {
 type sourceProperties struct {
 	File
 	datafile.Selection
+	HeaderLines int64                           `default:"0" min:"0" doc:"How many lines at the start of each file are passed over, whatever they hold."`
 	FooterLines int64                           `default:"0" min:"0" doc:"How many lines at the end of each file are not rows. Blank ones below them do not count."`
 	Columns     spec.Declared[columnProperties] `is:"required" doc:"The columns to read."`
 }
@@ -81,7 +82,7 @@ func (p *sourceProperties) reading() (r reading, mistakes []mistake) {
 		}
 	}
 	r = reading{nullValues: p.NullValues, keepEmptyRows: p.KeepEmptyRows, footerLines: p.FooterLines}
-	r.search = headerSearch{delimiters: p.delimiters(), given: p.Delimiter != nil, quote: p.Quote, headless: !p.Header}
+	r.search = headerSearch{delimiters: p.delimiters(), given: p.Delimiter != nil, quote: p.Quote, headless: !p.Header, skipped: p.HeaderLines}
 	note("quote", checkQuote(p.Quote), `write one character, such as "'", or "" for none`)
 	if p.Delimiter != nil {
 		note("delimiter", dialect{*p.Delimiter, p.Quote}.checkDelimiter(), delimiterRemedy)

@@ -118,6 +118,10 @@ func listingOf(folders bool) plugin.Binder {
 // matching lists the files, or the folders, that match: sorted, and relative to the folder.
 func matching(folder, pattern string, folders bool) ([]string, error) {
 	options := []doublestar.GlobOption{doublestar.WithFailOnIOErrors()}
+	pattern, anyCase := strings.CutPrefix(pattern, "(?i)")
+	if anyCase {
+		options = append(options, doublestar.WithCaseInsensitive())
+	}
 	if strings.Contains(pattern, "**") {
 		options = append(options, doublestar.WithNoFollow()) // a link may lead back up
 	}

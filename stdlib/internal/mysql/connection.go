@@ -19,7 +19,8 @@ import (
 )
 
 type properties struct {
-	DSN string `is:"secret" doc:"A mysql:// URL, or user:password@tcp(host:port)/database."`
+	DSN      string  `is:"secret" doc:"A mysql:// URL, or user:password@tcp(host:port)/database."`
+	Password *string `is:"secret,password" doc:"The password, in place of one in dsn. It needs no quoting."`
 	spec.DatabaseOptions
 }
 
@@ -51,6 +52,9 @@ func open(_ plugin.Context, p *properties) (plugin.Connection, error) {
 	config, err := parseDSN(strings.TrimSpace(p.DSN))
 	if err != nil {
 		return nil, fmt.Errorf(`cannot read the dsn: %w; write one like "mysql://user:password@host:3306/database"`, err)
+	}
+	if p.Password != nil {
+		config.Passwd = *p.Password
 	}
 	if config.Timeout == 0 {
 		config.Timeout = connectTimeout

@@ -19,7 +19,8 @@ import (
 )
 
 type properties struct {
-	DSN string `is:"secret" doc:"A postgres:// URL, or libpq's key=value settings."`
+	DSN      string  `is:"secret" doc:"A postgres:// URL, or libpq's key=value settings."`
+	Password *string `is:"secret,password" doc:"The password, in place of one in dsn. It needs no quoting."`
 	spec.DatabaseOptions
 }
 
@@ -68,6 +69,9 @@ func open(_ plugin.Context, p *properties) (plugin.Connection, error) {
 		return nil, fmt.Errorf("cannot read the dsn: %s; %s", why, example)
 	} else if err != nil {
 		return nil, err
+	}
+	if p.Password != nil {
+		config.Password = *p.Password
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout

@@ -14,6 +14,9 @@ type taskProperties struct {
 	Query      *string         `is:"sql" doc:"One or more statements. They take values as :name."`
 	File       *spec.Path      `is:"sql" doc:"A file that holds the statements, in place of query."`
 	Into       spec.Variables  `doc:"Variables that take the one row of the last result, in order, or a recordset that takes all its rows."`
+	Columns    []string        `is:"literal" doc:"The result's columns that into takes, by name. Others are passed over."`
+	Positions  []int64         `is:"literal" doc:"The same by place, from 0."`
+	First      bool            `default:"false" doc:"Takes the first result in place of the last, and for single values the first of several rows."`
 	Out        spec.Variables  `doc:"Variables that are output parameters, or take a return value, where the SQL has their :name."`
 }
 
@@ -24,6 +27,7 @@ var taskDef = spec.Def[taskProperties]{
 
 func checkTask(p *taskProperties, c spec.Checker) {
 	checkInto(p.Into, c)
+	checkChoice(p, c)
 	checkOut(p, c)
 	check := func(property, text string) {
 		if parts, ok := checkScript(c, p.Connection, property, text, p.takesSecrets()); ok {
@@ -83,7 +87,7 @@ func runTask(c plugin.TaskContext, p *taskProperties) error {
 		}
 		c.Log(level, text)
 	}}
-	result := lastResult{into: p.Into}
+	result := keptResult{taskProperties: p}
 	if len(p.Into) > 0 {
 		hear.Result = result.read
 	}

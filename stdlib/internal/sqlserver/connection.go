@@ -16,8 +16,9 @@ import (
 )
 
 type properties struct {
-	DSN        string `is:"secret" doc:"The connection string: a sqlserver:// URL, or ADO.NET, OLE DB or ODBC keywords."`
-	PacketSize *int64 `min:"512" doc:"Bytes in a network packet; by default the most that the server takes: 16383, or 32767 with encrypt=disable."`
+	DSN        string  `is:"secret" doc:"The connection string: a sqlserver:// URL, or ADO.NET, OLE DB or ODBC keywords."`
+	Password   *string `is:"secret,password" doc:"The password, in place of one in dsn. It needs no quoting."`
+	PacketSize *int64  `min:"512" doc:"Bytes in a network packet; by default the most that the server takes: 16383, or 32767 with encrypt=disable."`
 	spec.DatabaseOptions
 }
 
@@ -40,10 +41,10 @@ func Extensions() []plugin.Extension {
 			},
 		},
 		Check: func(p *properties, c spec.Checker) {
-			if !c.Known("dsn") || !c.Known("packet_size") {
+			if !c.Known("dsn") || !c.Known("password") || !c.Known("packet_size") {
 				return
 			}
-			if _, err := newSettings(p.DSN, p.PacketSize); err != nil {
+			if _, err := newSettings(p); err != nil {
 				problem, remedy, _ := strings.Cut(err.Error(), "; ")
 				c.Errorf("dsn", remedy, "%s", problem)
 			}
@@ -57,7 +58,7 @@ func Extensions() []plugin.Extension {
 
 // Validate checks the connection string and the certificate that it names. The runtime logs in.
 func (p *properties) Validate(plugin.Validation) error {
-	s, err := newSettings(p.DSN, p.PacketSize)
+	s, err := newSettings(p)
 	if err == nil {
 		_, err = s.connector()
 	}
@@ -70,7 +71,7 @@ type database struct {
 }
 
 func newDatabase(p *properties) (dialect.Database, error) {
-	s, err := newSettings(p.DSN, p.PacketSize)
+	s, err := newSettings(p)
 	if err != nil {
 		return nil, err
 	}

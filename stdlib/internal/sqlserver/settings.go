@@ -26,13 +26,16 @@ type settings struct {
 	loginLimit time.Duration
 }
 
-func newSettings(dsn string, packetSize *int64) (*settings, error) {
-	values, err := readKeywords(dsn)
+func newSettings(p *properties) (*settings, error) {
+	values, err := readKeywords(p.DSN)
 	if err != nil {
 		return nil, err
 	}
+	if p.Password != nil {
+		values["password"] = *p.Password
+	}
 	s := &settings{values: values}
-	if err := cmp.Or(s.settleServer(), s.settleEncryption(), s.settlePackets(packetSize), s.settleLogin(runtime.GOOS), s.settleTimeout(), s.settleIntent()); err != nil {
+	if err := cmp.Or(s.settleServer(), s.settleEncryption(), s.settlePackets(p.PacketSize), s.settleLogin(runtime.GOOS), s.settleTimeout(), s.settleIntent()); err != nil {
 		return nil, err
 	}
 	values["app name"] = cmp.Or(values["app name"], "pkgflow")

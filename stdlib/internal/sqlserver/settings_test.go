@@ -20,7 +20,7 @@ func TestConnectionStrings(t *testing.T) {
 		`Server=h;Authentication=Active Directory Service Principal;UID=app@tenant;PWD=s`:         {"user id=app@tenant"},
 		`Server=h;Authentication=Active Directory Managed Identity`:                               {"encrypt=true"},
 	} {
-		s, err := newSettings(dsn, nil)
+		s, err := newSettings(&properties{DSN: dsn})
 		must(t, err)
 		if _, err = s.connector(); err != nil {
 			t.Errorf("%s: %v", dsn, err)
@@ -46,12 +46,12 @@ func TestBadConnectionStrings(t *testing.T) {
 		"Server=h;UID=u;Column Encryption Setting=Enabled":      "Always Encrypted",
 		"Server=h;Authentication=ActiveDirectoryMSI;Encrypt=no": "needs encryption",
 	} {
-		_, err := newSettings(dsn, nil)
+		_, err := newSettings(&properties{DSN: dsn})
 		if wantError(t, err, want); strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%v shows the password", err)
 		}
 	}
-	_, err := newSettings("Server=h;UID=u", new(int64(32767)))
+	_, err := newSettings(&properties{DSN: "Server=h;UID=u", PacketSize: new(int64(32767))})
 	wantError(t, err, "the limit is 16383")
 }
 
@@ -74,5 +74,13 @@ func TestLoginsArrive(t *testing.T) {
 	}
 	if !bytes.HasPrefix(windows.SSPI, []byte("NTLMSSP")) || windows.Password != "" || windows.PacketSize != 8192 {
 		t.Errorf("%+v", windows)
+	}
+}
+
+func TestPasswordReplacesThatOfTheDSN(t *testing.T) {
+	const odd = `a;b={c"'`
+	s, err := newSettings(&properties{DSN: "Server=h;UID=u;PWD=old", Password: new(odd)})
+	if err != nil || s.values["password"] != odd {
+		t.Error("it does not", err)
 	}
 }

@@ -18,6 +18,7 @@ const codeOutput = "exec-output"
 type execProperties struct {
 	spec.Secrecy
 	program.Program
+	Folder  *spec.Path    `doc:"The folder to run it in; by default the package's."`
 	Stdin   *string       `is:"secret" doc:"The program's standard input; by default it is empty."`
 	Stdout  spec.Variable `is:"optional" doc:"A variable that takes the standard output, less its last line break, up to 16 MiB. Without one, it is logged."`
 	OkCodes []int64       `default:"0" doc:"The exit codes that mean success."`
@@ -50,6 +51,10 @@ func runExec(c plugin.TaskContext, p *execProperties) error {
 	captured := &capture{overflow: stop}
 
 	cmd := p.Cmd(ctx, c.Dir())
+	if p.Folder != nil {
+		cmd.Dir = string(*p.Folder)
+		cmd.Env = append(cmd.Env, "PWD="+cmd.Dir)
+	}
 	if p.Stdin != nil {
 		cmd.Stdin = strings.NewReader(*p.Stdin)
 	}
