@@ -30,6 +30,7 @@ import (
 	"pkgflow/stdlib/internal/sqlkinds"
 	"pkgflow/stdlib/internal/sqlserver"
 	"pkgflow/stdlib/internal/tasks"
+	"pkgflow/stdlib/internal/todo"
 	"pkgflow/stdlib/internal/transfer"
 	"pkgflow/stdlib/internal/transforms"
 	"pkgflow/stdlib/internal/watermark"
@@ -70,5 +71,6 @@ func Extensions() []plugin.Extension {
 		web.Extensions(),
 		mail.Extensions(),
 		transfer.Extensions(),
+		todo.Extensions(),
 	)
 }

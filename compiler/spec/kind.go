@@ -26,6 +26,9 @@ type About struct {
 	// Effect says what a transform does outside the dataflow, as in "runs a program". A preview
 	// refuses to run it, as it does one with a connection that is tagged `writes`.
 	Effect string
+	// Unfinished is set for a kind that stands for work left to do. Each use draws a warning, and
+	// keeps its package from starting unless it is disabled.
+	Unfinished bool
 	// Dynamic is set if a source takes `dynamic = true`. Registering a plugin.Describer sets it.
 	Dynamic bool
 	// Borrows names the kinds that a task runs. It takes their properties beside its own, and

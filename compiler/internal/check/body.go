@@ -78,6 +78,10 @@ func (b *body) check(lines []*syntax.Statement) ([]spec.Output, bool) {
 	if b.kind == nil {
 		return nil, false
 	}
+	if b.kind.Unfinished {
+		b.c.report(diag.Warningf(leftToDo, b.spanOf(""), "the %s %q is left to do", b.kind.Class, b.instance.Name).
+			WithRemedy("write what stands in its place; pkgrun refuses a package in which it is enabled"))
+	}
 	before := b.c.faults
 	grouped := map[syntax.Keyword][]*syntax.Statement{}
 	for _, line := range lines {

@@ -38,6 +38,7 @@ var (
 	reservedName      = codes.Declare("reserved-name", "A declaration takes a name that the language uses.")
 	secretLeak        = codes.Declare("secret-leak", "A secret would reach a place that is printed, logged or stored.")
 	transactionBroken = codes.Declare("transaction-conflict", "A step or a destination cannot keep the promise of the transaction around it.")
+	leftToDo          = codes.Declare("todo", "A step or a component stands for work that is left to do.")
 	typeMismatch      = codes.Declare("type-mismatch", "A value does not have the type that its place needs.")
 	unknownColumn     = codes.Declare("unknown-column", "The input has no column of this name.")
 	unknownFunction   = codes.Declare("unknown-function", "No function has this name.")
