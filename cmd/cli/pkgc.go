@@ -28,6 +28,7 @@ type pkgcGrammar struct {
 	Check   checkCommand   `cmd:"" help:"Report every mistake in packages and libraries. It needs no database and no data file."`
 	Test    testCommand    `cmd:"" help:"Run the tests of packages, which are in NAME_test.pkg."`
 	New     newCommand     `cmd:"" help:"Print a package that copies a file or a table, with the types that its data has."`
+	Import  importCommand  `cmd:"" help:"Convert SSIS packages, and report what differs and what is left to do."`
 	Scan    scanCommand    `cmd:"" help:"Save the tables of a database in a text file, for check to verify packages against."`
 	Graph   graphCommand   `cmd:"" help:"Draw a package: its control flow and its dataflows."`
 	Explain explainCommand `cmd:"" help:"Show the columns on each path and what streams or blocks, or explain the code of a message."`
