@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -83,4 +84,24 @@ var _ = command("otherdisk", func(ts *testscript.TestScript, negated bool, args 
 	}
 	ts.Defer(func() { _ = os.RemoveAll(folder) })
 	ts.Setenv("OTHER", folder)
+})
+
+// zipfolder FOLDER FILE packs the files of a folder, with their names escaped as in an .ispac.
+var _ = command("zipfolder", func(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: zipfolder FOLDER FILE")
+	}
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	entries, err := os.ReadDir(ts.MkAbs(args[0]))
+	ts.Check(err)
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			w, err := archive.Create(url.PathEscape(entry.Name()))
+			ts.Check(err)
+			_, err = w.Write([]byte(ts.ReadFile(args[0] + "/" + entry.Name())))
+			ts.Check(err)
+		}
+	}
+	ts.Check(errors.Join(archive.Close(), os.WriteFile(ts.MkAbs(args[1]), packed.Bytes(), 0o666)))
 })

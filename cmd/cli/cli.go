@@ -35,11 +35,13 @@ type subcommand interface {
 type program[G any] struct {
 	name, description string
 	usageCode         int
+	// grammar has what is known before the arguments are read.
+	grammar G
 }
 
 func (p program[G]) execute(registry *plugin.Registry, args []string) int {
 	answered := false // by --help or --version
-	parser := kong.Must(new(G),
+	parser := kong.Must(&p.grammar,
 		kong.Name(p.name),
 		kong.Description(p.description),
 		kong.Vars{"version": p.name + " " + version()},

@@ -12,6 +12,7 @@ import (
 	"pkgflow/cmd/internal/console"
 	"pkgflow/compiler"
 	"pkgflow/compiler/bundle"
+	"pkgflow/compiler/dtsx"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 	"pkgflow/lang/diag"
@@ -28,6 +29,8 @@ type loader struct {
 	// main is the package's own file. For a built one, it is where that file would lie beside it.
 	main  string
 	built bundle.Bundle // with absolute paths; empty for a run from source
+	// configurations has the settings of each package that is run from its .dtsx, by its name.
+	configurations map[string][]dtsx.Setting
 }
 
 func newLoader(registry *plugin.Registry) *loader {
@@ -38,8 +41,13 @@ func newLoader(registry *plugin.Registry) *loader {
 
 // open returns the package to run, or else the exit code.
 func (c *runCommand) open(l *loader, log *console.Console) (*ir.Package, int) {
-	if l.main = c.File; !build.IsBuilt(c.File) {
-		return c.compile(l.compiler, log)
+	if l.main = c.File; strings.EqualFold(filepath.Ext(c.File), ".dtsx") {
+		if code := c.importInMemory(l, log); code != runSucceeded {
+			return nil, code
+		}
+	}
+	if !build.IsBuilt(c.File) {
+		return c.compile(l.compiler, l.main, log)
 	}
 	folder, err := filepath.Abs(filepath.Dir(c.File))
 	var data []byte

@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"pkgflow/cmd/internal/console"
+	"pkgflow/cmd/internal/dtexec"
 	"pkgflow/compiler"
 	"pkgflow/compiler/ir"
 	"pkgflow/lang/diag"
@@ -39,11 +40,18 @@ type pkgrunGrammar struct {
 // Pkgrun runs the command pkgrun and returns its exit code. The arguments are those after
 // the program's name.
 func Pkgrun(registry *plugin.Registry, args []string) int {
-	return program[pkgrunGrammar]{name: "pkgrun", description: "Runs packages.", usageCode: runUsage}.execute(registry, args)
+	args, job, err := dtexec.Parse(args, takesValue)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "pkgrun:", console.Escape(err.Error()))
+		return runUsage
+	}
+	return program[pkgrunGrammar]{
+		name: "pkgrun", description: "Runs packages.", usageCode: runUsage, grammar: pkgrunGrammar{Run: runCommand{job: job}},
+	}.execute(registry, args)
 }
 
 type runCommand struct {
-	File      string   `arg:"" help:"The package's .pkg file, or the file that pkgc build made of it."`
+	File      string   `arg:"" help:"The package's .pkg file, the file that pkgc build made of it, or a .dtsx."`
 	Set       []string `sep:"none" placeholder:"NAME=VALUE" help:"Give a parameter its value, in place of PKG_PARAM_<NAME>, --config or its default. May be repeated."`
 	Config    []string `sep:"none" placeholder:"FILE.toml" help:"Take parameters and log targets from a TOML file. May be repeated; a later file wins."`
 	Validate  bool     `xor:"validate" help:"Check parameters, connections, files and tables, show where each value came from, and run nothing."`
@@ -56,12 +64,18 @@ type runCommand struct {
 	Memory    memoryFlag  `default:"1GB" env:"PKG_MEMORY" placeholder:"SIZE" help:"How much memory rows may fill before they spill to files; 1GB by default."`
 	LogFormat string      `enum:"text,json" default:"text" help:"How to write the log to stderr: text, or json for one object a line."`
 	LogLevel  event.Level `enum:"debug,info,warning,error,none" default:"info" help:"The least level to log: debug, info, warning, error or none."`
+
+	// job is nil unless some option is dtexec's. warned is set if the compiler warns of the package.
+	job    *dtexec.Job
+	warned bool
 }
 
 // Help is the text that kong prints below the summary.
 func (*runCommand) Help() string {
 	return "Exit codes: 0 succeeded, 1 failed, 3 cancelled, 4 package not found, " +
 		"5 package does not compile, 6 bad command line or parameters.\n\n" +
+		"It also takes dtexec's /File, /Set, /Parameter, /ConfigFile, /Connection, /Checkpointing, /CheckFile, /Restart, " +
+		"/MaxConcurrent, /Validate, /WarnAsError and /Reporting.\n\n" +
 		"pkgrun history lists the latest runs. pkgrun completion SHELL prints a shell's completion script."
 }
 
@@ -89,16 +103,20 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		log.Refuse("not-found", err)
 		return runNotFound
 	}
-	in, ok := c.gather(ctx, registry, log, pkg, filepath.Dir(file))
+	pkg, in, ok := c.gather(ctx, registry, log, packages, pkg, filepath.Dir(file))
 	if !ok {
 		return runUsage
+	}
+	if left := packages.unfinished(pkg, file, map[string]bool{}); len(left) > 0 && c.Only == nil && c.Preview == nil {
+		log.Refuse("todo", left...)
+		return runInvalid
 	}
 
 	options := run.Options{
 		Registry:    registry,
 		File:        file,
 		Parameters:  in.values(),
-		Configure:   in.config.Configure,
+		Configure:   in.configure,
 		Logs:        in.logs,
 		Subscribers: []event.Subscriber{log.Hear},
 		Load:        packages.load,
@@ -111,8 +129,10 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		ResumeRun:   c.ResumeRun,
 		Force:       c.Force,
 	}
-	if c.Validate {
-		return c.validate(ctx, log, pkg, options, in)
+	if c.Validate || c.failsOnWarning() {
+		if code := c.validate(ctx, log, pkg, options, in); c.Validate || code != runSucceeded {
+			return code
+		}
 	}
 	c.Memory.limitHeap()
 	if code, ended := c.focus(ctx, log, pkg, &options); ended {
@@ -135,17 +155,18 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 }
 
 // compile returns the package, or else the exit code.
-func (c *runCommand) compile(with *compiler.Compiler, log *console.Console) (*ir.Package, int) {
+func (c *runCommand) compile(with *compiler.Compiler, file string, log *console.Console) (*ir.Package, int) {
 	if _, err := os.Stat(c.File); err == nil && isTestFile(c.File) {
 		log.Refuse("library", notAPackage(c.File))
 		return nil, runInvalid
 	}
-	pkg, found, err := with.Compile(c.File)
+	pkg, found, err := with.Compile(file)
 	if err != nil {
 		log.Refuse("not-found", unreadable(c.File, err))
 		return nil, runNotFound
 	}
 	log.Diagnose(found)
+	c.warned = len(found) > 0
 	if pkg == nil && !diag.List(found).HasErrors() {
 		log.Refuse("library", notAPackage(c.File))
 	}

@@ -6,7 +6,6 @@ package config
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -142,12 +141,6 @@ func (c *Config) Values(pkg *ir.Package, wanted []string) (map[string]run.Settin
 		}
 	}
 	return settings, mistakes
-}
-
-// Configure is Values for run.Options.
-func (c *Config) Configure(child *ir.Package, unset []string) (map[string]run.Setting, error) {
-	settings, mistakes := c.Values(child, unset)
-	return settings, errors.Join(mistakes...)
 }
 
 // Packages returns the names that have sections or rows of their own.

@@ -39,6 +39,7 @@ func runCodes() []diag.Code {
 	c.Declare("http-request", "An HTTP request cannot be made, or gets no answer.")
 	c.Declare("http-response", "The body of an HTTP response is cut, is too long, or does not fit the variable.")
 	c.Declare("http-status", "The status of an HTTP response is not in ok_codes.")
+	c.Declare("import", "A .dtsx that is to be run cannot be read, or does not import whole.")
 	c.Declare("input-changed", "A replayed dataflow's input differs from the rows that it had committed.")
 	c.Declare("late-version", "A row is dated before the current version of its dimension's member.")
 	c.Declare("library", "The file to run has no package line.")
