@@ -18,11 +18,17 @@ const none = -1
 // index holds the rows of the second input by their keys. Nothing changes it once that
 // input has ended.
 type index struct {
+	// kept are the places of the only columns that are stored in rows. Workers read it out of turn.
+	kept  []int
+	sides []*ir.Expr
+	indexed
+}
+
+// indexed is the part of an index that changes, and only in a worker's turn.
+type indexed struct {
 	table *keys.Table
 	probe keys.Probe
-	// kept are the places of the only columns that are stored in rows.
-	kept []int
-	rows *vec.Batch
+	rows  *vec.Batch
 	// adopted has the rows, as the workers copied them, until assemble.
 	adopted []*vec.Batch
 	// first and last are by key, and next by row: they chain the rows of a key in order.
@@ -33,11 +39,16 @@ type index struct {
 	// duplicates counts the rows whose key an earlier one has; repeated is the first such key.
 	duplicates int
 	repeated   int32
-	sides      []*ir.Expr
 }
 
 func newIndex(c *condition, columns []types.Column, kept []int) *index {
-	return &index{table: keys.NewTable(c.keyTypes()), sides: c.sides[1], kept: kept, rows: vec.NewBatch(pick(columns, kept))}
+	x := &index{kept: kept, sides: c.sides[1]}
+	x.empty(c, columns)
+	return x
+}
+
+func (x *index) empty(c *condition, columns []types.Column) {
+	x.indexed = indexed{table: keys.NewTable(c.keyTypes()), rows: vec.NewBatch(pick(columns, x.kept))}
 }
 
 func pick[T any](all []T, places []int) []T {

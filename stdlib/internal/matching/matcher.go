@@ -66,7 +66,7 @@ func (m *matcher) endSecond() {
 
 // release empties the index, and gives its memory back.
 func (m *matcher) release() {
-	*m.index = *newIndex(m.condition, m.flow.Inputs()[1], m.index.kept)
+	m.index.empty(m.condition, m.flow.Inputs()[1])
 	m.flow.Memory().Give(m.held)
 	m.held = 0
 }
