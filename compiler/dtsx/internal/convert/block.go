@@ -61,7 +61,7 @@ func quotedList(texts []string) string {
 
 // commentLines makes free text fit for a comment.
 func commentLines(text string) (lines []string) {
-	for _, l := range strings.FieldsFunc(model.Mask(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for _, l := range strings.FieldsFunc(model.MaskProse(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if l = strings.Join(strings.Fields(l), " "); strings.HasPrefix(l, "pkgc:") { // it would be a directive
 			lines = append(lines, `"`+l+`"`)
 		} else if l != "" {

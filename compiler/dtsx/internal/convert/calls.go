@@ -14,10 +14,15 @@ func (s *site) packageTask(b *block, data *model.Node) string {
 		s.failf("an expression chooses the package; compute path from the names of the converted files")
 	}
 	if data.Get("Connection") != "" && !data.Is("UseProjectReference", false) {
-		for _, c := range s.connections {
-			if c.node.Answers(data.Get("Connection")) && c.kind == fileKind && c.address == "" {
+		for _, c := range slices.Concat(s.connections, s.project.library.last.connections) {
+			if !c.node.Answers(data.Get("Connection")) || c.kind != fileKind {
+				continue
+			}
+			if c.address == "" {
 				s.failf("an expression chooses the package; compute path from the names of the converted files")
 			}
+			c.namesCallee = slices.Contains(s.connections, c)
+			s.Differs("It calls the package by its converted name, so setting the connection " + c.node.Name() + " does not choose another.")
 		}
 	}
 	name := s.project.Callee(s.unit.Source, data)

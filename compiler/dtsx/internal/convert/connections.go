@@ -32,6 +32,7 @@ type connection struct {
 	err error
 	// inherits has the parameters of the project that it reads.
 	inherits names
+	*usage
 }
 
 const fileKind = "file"
@@ -42,13 +43,13 @@ func (c *connection) isDatabase() bool {
 
 func (p *pass) addConnections(nodes []*model.Node) {
 	for _, node := range nodes {
-		c := &connection{node: node, data: node.Data(), inherits: names{}}
+		c := &connection{node: node, data: node.Data(), inherits: names{}, usage: p.unit.usageOf(node)}
 		c.stored = c.data.Get("ConnectionString")
 		c.keywords, c.name = model.ParseKeywords(c.stored), p.declared.fresh(Snake(node.Name(), "connection"))
 		c.classify()
 		expressions := expressionsOf(node)
 		_, computed := expressions["connectionstring"]
-		_, ownPassword := expressions["password"]
+		ownPassword := len(expression.Variables(expressions["password"])) > 0
 		if suffix := "_dsn"; !computed && (c.kind == fileKind || c.isDatabase()) {
 			if c.kind == fileKind || c.kind == "sqlite" {
 				suffix = "_path"
@@ -142,9 +143,9 @@ func (s *site) connectionParameters(c *connection) (blocks []*block) {
 		blocks, c.inherits[name] = append(blocks, b), true
 	}
 	switch {
-	case c.address == "":
+	case c.address == "", c.namesCallee && !c.readOutside: // a job that sets it in vain is refused
 	case c.kind == fileKind || c.kind == "sqlite":
-		add(c.address, "connectionstring", "path", "path = "+quote(cmp.Or(c.stored, c.name)))
+		add(c.address, "connectionstring", "path", "path = "+s.literal(cmp.Or(c.stored, c.name)).Text)
 		if strings.Contains(c.stored, `\`) {
 			s.Differs("Its path is one of Windows; elsewhere, set the parameter.")
 		}
@@ -206,7 +207,7 @@ func (s *site) connectionBlock(c *connection) *block {
 		b.setIf(server.Int("ServerPort", 21) != 21, "port", strconv.Itoa(server.Int("ServerPort", 21)))
 		b.set("tls", `"none"`)
 		b.set("user", s.text("ServerUserName", cmp.Or(server.Get("ServerUserName"), "anonymous")).Text)
-		password, computed := s.computed("ServerPassword", textType)
+		password, computed := s.computedPassword("ServerPassword")
 		b.setIf(computed, "password", password.Text)
 		b.setIf(!computed, "password", c.password+` ?? ""`)
 	case "cache":
@@ -218,12 +219,26 @@ func (s *site) connectionBlock(c *connection) *block {
 		}
 	}
 	if c.isDatabase() {
-		password, computed := s.computed("Password", textType)
+		password, computed := s.computedPassword("Password")
 		b.setIf(computed || c.password != "", "password", cmp.Or(password.Text, c.password))
 		s.flag(b, "retain", "RetainSameConnection", c.data.Is("Retain", false))
 	}
 	s.checkExpressions()
 	return b
+}
+
+// computedPassword passes over an expression that is the password itself, and makes secrets of the variables that another reads.
+func (s *site) computedPassword(property string) (expression.Value, bool) {
+	read := expression.Variables(s.expressions[strings.ToLower(property)])
+	if len(read) == 0 {
+		s.take(property)
+	}
+	for _, name := range read {
+		if v := s.findVariable(name); v != nil {
+			v.givesPassword = true
+		}
+	}
+	return s.computed(property, textType)
 }
 
 func (s *site) sqlServerDSN(c *connection) expression.Value {
@@ -245,7 +260,7 @@ func (s *site) findConnection(references ...string) *connection {
 		return c
 	}
 	s.check(errors.New("its connection is neither in the package nor in a .conmgr file beside it"))
-	return &connection{}
+	return &connection{usage: &usage{}}
 }
 
 func (s *site) knownConnection(references []string) *connection {
@@ -319,7 +334,7 @@ func (s *site) path(c *connection) (v expression.Value) {
 			}
 		}
 		if !computed {
-			v = plain(c.address, types.Path)
+			v, c.readOutside = plain(c.address, types.Path), true
 		}
 		s.checkExpressions()
 	})

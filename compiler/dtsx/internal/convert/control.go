@@ -2,6 +2,7 @@ package convert
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -136,8 +137,13 @@ func (s *site) container(name string) *block {
 	if !isLoop {
 		b = braces("%s %s", keyword, name)
 	}
-	if limit := s.node.Int("MaxErrorCount", 1); limit != 1 {
+	if limit := s.node.Int("MaxErrorCount", 1); limit < 0 {
+		s.guards = append(s.guards, s.guard("options", errors.New("its MaximumErrorCount is below 0"), ""))
+	} else if limit != 1 {
 		b.add("max_errors = %d", limit)
+		if isLoop && limit > 1 {
+			s.Differs("MaximumErrorCount counts the iterations that fail, however many of their steps do.")
+		}
 	}
 	if limit := s.root.node.Int("MaxConcurrentExecutables", -1); limit > 0 && !isLoop && !isSequence && len(steps) > limit {
 		b.add("parallel = %d", limit)

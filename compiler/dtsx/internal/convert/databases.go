@@ -144,7 +144,7 @@ func (c *component) convertRead(rows *stream, prepare func(v expression.Value, n
 			continue
 		}
 		name := rows.columns[id].name
-		if c.isShared(id) {
+		if c.input.isShared(id) {
 			name = rows.fresh(name)
 		}
 		computed := c.store(name, v, t, node)

@@ -28,7 +28,7 @@ func (c *component) derive(all []derivation) {
 				t.Name, t.Length = model.TypeNamed(cached).Name, d.node.Int("cachedLength", 0)
 			}
 			// A line of ours sees those above it, and SSIS's see only the input.
-			if name = old.name; c.isShared(id) || slices.ContainsFunc(all[i+1:], func(later derivation) bool { return strings.Contains(later.value.Text, name) }) {
+			if name = old.name; rows.isShared(id) || slices.ContainsFunc(all[i+1:], func(later derivation) bool { return strings.Contains(later.value.Text, name) }) {
 				name = rows.fresh(name)
 			}
 		} else if same, ok := c.unchanged(d.value, t); ok {
@@ -50,9 +50,9 @@ func (c *component) derive(all []derivation) {
 }
 
 // isShared reports whether another lineage id stands for the same column of ours.
-func (c *component) isShared(id string) bool {
-	for other, found := range c.input.columns {
-		if other != id && found.name == c.input.columns[id].name {
+func (rows *stream) isShared(id string) bool {
+	for other, found := range rows.columns {
+		if other != id && found.name == rows.columns[id].name {
 			return true
 		}
 	}
@@ -67,6 +67,7 @@ func (c *component) unchanged(v expression.Value, t model.Type) (column, bool) {
 			found.stored = found.stored || source.name == name && source.stored && source.was == t.Name
 		}
 		fits := to.Length == 0 || v.Type.Length > 0 && v.Type.Length <= to.Length
+		fits = fits && v.Type.Precision <= to.Precision
 		if c.read(found).Text == v.Text && v.Type.Kind == to.Kind && v.Type.Scale == to.Scale && fits {
 			return found, true
 		}

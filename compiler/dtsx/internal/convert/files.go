@@ -29,6 +29,12 @@ func (c *component) flatFile() flatFile {
 	if f.quote = model.Unescape(f.data.Get("TextQualifier")); f.quote == "<none>" {
 		f.quote = ""
 	}
+	switch qualified := slices.DeleteFunc(slices.Clone(f.columns), func(n *model.Node) bool { return !n.Is("TextQualified", false) }); {
+	case len(qualified) == 0:
+		f.quote = ""
+	case len(qualified) < len(f.columns) && f.quote != "":
+		c.Differs("The text qualifier applies to every column, and not only to those with TextQualified.")
+	}
 	for i, node := range f.columns {
 		switch delimiter := model.Unescape(node.Get("ColumnDelimiter")); {
 		case i == len(f.columns)-1:
@@ -108,7 +114,7 @@ func (c *component) flatFileSource() {
 		if kind := model.ColumnType(node).Ours().Kind; keepsNulls || v.Type.Kind != kind {
 			return v
 		} else if kind == types.Int || kind == types.Float || kind == types.Decimal || kind == types.Bool {
-			return expression.Otherwise(v, plain(zero(v.Type), map[bool]types.Kind{true: types.Bool, false: types.Int}[kind == types.Bool]))
+			return expression.Otherwise(v, expression.Value{Text: zero(v.Type), Type: v.Type.NotNull()})
 		}
 		return v
 	})

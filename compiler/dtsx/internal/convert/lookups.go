@@ -119,7 +119,7 @@ func (c *component) lookup() {
 		if !replaces {
 			copied = c.described(node, "")
 		}
-		if !replaces || c.isShared(id) {
+		if !replaces || c.input.isShared(id) {
 			copied.name = rows.fresh(columnName(cmp.Or(node.Name(), name)))
 		}
 		value := r.value(name, copied)

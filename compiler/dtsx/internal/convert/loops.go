@@ -130,6 +130,12 @@ func (s *site) enumerate(enumerator *model.Node, mappings []mapping) enumeration
 
 var patternSigns = strings.NewReplacer("[", "[[]", "{", "[{]", "}", "[}]")
 
+// filePattern does at run time what files does with a literal mask.
+var filePattern = expression.Helper{
+	Name: "filePattern", Comment: "A mask of Windows as a pattern: *.* takes every file, and brackets are plain.",
+	Text: `func filePattern(mask: string): string = mask in ["", "*.*"] ? "*" : regexReplace(mask, "[\\[{}]", "[${0}]")`,
+}
+
 func (s *site) files(data *model.Node) enumeration {
 	stored := &model.Node{}
 	for _, property := range data.Children {
@@ -141,7 +147,8 @@ func (s *site) files(data *model.Node) enumeration {
 	}
 	pattern := s.text("FileSpec", stored.Get("FileSpec"))
 	if spec, isLiteral := pattern.Literal(); !isLiteral {
-		pattern = expression.Join(expression.String(prefix), pattern)
+		s.check(s.Declare(filePattern))
+		pattern = expression.Join(expression.String(prefix), expression.Call(filePattern.Name, pattern.Type, pattern))
 	} else if spec == "*.*" || spec == "" {
 		pattern = expression.String(strings.TrimPrefix(prefix, "(?i)") + "*")
 	} else {

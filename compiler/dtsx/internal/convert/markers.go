@@ -17,6 +17,8 @@ type markers struct {
 	// closer ends the string, the comment or the quoted name that the last piece ended in.
 	closer string
 	inCall bool
+	// respelled is set once a marker is.
+	respelled bool
 }
 
 var (
@@ -54,6 +56,7 @@ func (m *markers) respell(word, rest string) string {
 		if m.met++; m.met > len(m.ordered) {
 			break
 		}
+		m.respelled = true
 		if next := sqlWord.FindString(rest); isDotted(next) || next == "." {
 			return ":" + m.ordered[m.met-1] + " "
 		}
@@ -61,6 +64,7 @@ func (m *markers) respell(word, rest string) string {
 	default:
 		// In a call, @name = is the procedure's own parameter.
 		if name := m.named[lower]; name != "" && (!m.inCall || !strings.HasPrefix(strings.TrimSpace(rest), "=")) {
+			m.respelled = true
 			return ":" + name
 		}
 	}
@@ -70,25 +74,24 @@ func (m *markers) respell(word, rest string) string {
 // sql returns a property that holds SQL: its expression, or else the variable that it names, or else what is stored.
 func (s *site) sql(property, variableName, stored string, m *markers) expression.Value {
 	text, computed := s.take(property)
+	hasParameters := len(m.ordered)+len(m.named) > 0
+	if name, isLone := expression.LoneVariable(text); isLone && hasParameters {
+		variableName, computed = name, false
+	}
 	if !computed && variableName != "" {
-		if len(m.ordered)+len(m.named) == 0 {
+		if !hasParameters {
 			return s.variableText(variableName)
 		}
-		// The markers are in the variable's own text, which has to be written out here.
-		switch v := s.findVariable(variableName); {
-		case v == nil || v.changes():
-			s.failf("it has parameters, and its SQL is in %s, which only the run fills", variableName)
-		case v.expression != "":
-			text, computed = v.expression, true
-		default:
-			stored = v.stored
-		}
+		text, stored = s.writeOut(variableName)
+		computed = text != ""
 	}
 	var v expression.Value
 	if computed {
 		var err error
 		if v, err = expression.Rewritten(text, s, m.rewrite); err != nil {
 			s.failf("the expression %s cannot be translated: %v", excerpt(text), err)
+		} else if hasParameters && !m.respelled {
+			s.failf("it has parameters, and an expression hides their markers; write each as :name")
 		}
 	} else {
 		v = s.literal(m.rewrite(strings.TrimSpace(stored)))
@@ -97,6 +100,18 @@ func (s *site) sql(property, variableName, stored string, m *markers) expression
 		s.failf("its SQL has %d markers for %d parameters", m.met, len(m.ordered))
 	}
 	return expression.Required(v)
+}
+
+// writeOut returns the expression or the text of a variable, in which markers have to be respelled.
+func (s *site) writeOut(name string) (computed, stored string) {
+	v := s.findVariable(name)
+	if v == nil || v.changes() || v.configured || v.secret {
+		s.failf("it has parameters, and its SQL is in %s, which only the run fills", name)
+		return "", ""
+	}
+	s.writtenOut = append(s.writtenOut, v)
+	s.Differs("Its SQL is written out with :name for its markers, so setting " + v.path.Variable + " does not change it.")
+	return v.expression, v.stored
 }
 
 // bound returns the name by which SQL takes a value, and declares one if the value has none.

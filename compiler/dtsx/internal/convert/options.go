@@ -54,6 +54,9 @@ func (s *site) packageOptions(b *block) {
 		if s.node.Is("Disabled", false) {
 			s.failf("the package is disabled")
 		}
+		if s.node.Int("ForceExecutionResult", notForced) != notForced {
+			s.failf("ForceExecutionResult replaces its result")
+		}
 		s.transaction(b)
 		s.checkExpressions()
 	})

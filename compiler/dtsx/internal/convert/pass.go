@@ -35,6 +35,8 @@ type pass struct {
 	// missing has the parameters that stand for what the project's files would have declared.
 	missing     map[string]string
 	assumptions []string
+	// writtenOut has the variables whose SQL stands in the place that names them.
+	writtenOut []*variable
 	// fromParent pairs a variable of the caller with what takes its value.
 	fromParent []parentVariable
 }

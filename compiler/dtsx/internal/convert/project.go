@@ -15,6 +15,7 @@ import (
 	"pkgflow/compiler/dtsx/internal/model"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
+	"pkgflow/compiler/types"
 	"pkgflow/lang/diag"
 	"pkgflow/lang/format"
 )
@@ -61,6 +62,13 @@ type facts struct {
 	gaveUp map[*model.Node]string
 	// options has a node for the common properties of each step, which can be given up apart from it.
 	options map[*model.Node]*model.Node
+}
+
+func (f facts) usageOf(node *model.Node) *usage {
+	if f.uses[node] == nil {
+		f.uses[node] = &usage{fields: map[int]types.Column{}}
+	}
+	return f.uses[node]
 }
 
 func (f facts) optionsOf(step *model.Node) *model.Node {

@@ -74,11 +74,11 @@ func (s *site) attempt(origin *model.Node, convert func()) error {
 	if reason := s.unit.gaveUp[origin]; reason != "" {
 		return errors.New(reason)
 	}
-	before := s.report
+	before, writtenOut := s.report, s.writtenOut
 	convert()
 	err := s.err
 	if s.err = nil; err != nil {
-		s.report = before
+		s.report, s.writtenOut = before, writtenOut
 	}
 	return err
 }
@@ -190,7 +190,7 @@ func (s *site) text(property, stored string) expression.Value {
 
 func (s *site) literal(text string) expression.Value {
 	if model.HoldsPassword(text) {
-		s.failf("it holds a password, which belongs in a secret parameter")
+		s.check(model.ErrPassword)
 	}
 	return expression.String(strings.ReplaceAll(text, "\r\n", "\n"))
 }

@@ -30,9 +30,11 @@ type variable struct {
 	*usage
 }
 
-// usage is what the passes so far have seen of a variable.
+// usage is what the passes so far have seen of a variable, or of a connection.
 type usage struct {
-	assigned, configured bool
+	assigned, configured, givesPassword bool
+	// namesCallee is set for a connection to the file of a child package.
+	namesCallee bool
 	// holdsText is set for an Object that is given a single value.
 	holdsText bool
 	// mapped is set if a loop gives it its item, and readOutside if anything but such a loop's inside reads it.
@@ -71,10 +73,7 @@ func (p *pass) addVariables(owner, home *model.Node, steps []string) {
 }
 
 func (p *pass) addVariable(node, owner *model.Node, steps []string) *variable {
-	if p.unit.uses[node] == nil {
-		p.unit.uses[node] = &usage{fields: map[int]types.Column{}}
-	}
-	v := &variable{node: node, owner: owner, usage: p.unit.uses[node], required: node.Is("Required", false), secret: node.Is("Sensitive", false)}
+	v := &variable{node: node, owner: owner, usage: p.unit.usageOf(node), required: node.Is("Required", false), secret: node.Is("Sensitive", false)}
 	namespace := cmp.Or(node.Get("Namespace"), "User")
 	switch node.Tag {
 	case "Parameter":
@@ -90,8 +89,10 @@ func (p *pass) addVariable(node, owner *model.Node, steps []string) *variable {
 	if v.holdsText {
 		v.typ, v.stored = textType, ""
 	}
-	if v.typ.Name == "wstr" && v.expression == "" {
-		v.secret = v.secret || model.HoldsPassword(v.stored) || model.NamesSecret(node.Name())
+	if v.typ.Name == "wstr" && (v.givesPassword || model.NamesSecret(node.Name())) && len(expression.Variables(v.expression)) == 0 {
+		v.secret, v.expression = true, ""
+	} else if v.typ.Name == "wstr" && v.expression == "" {
+		v.secret = v.secret || model.HoldsPassword(v.stored)
 	}
 	if v.secret {
 		v.stored = ""
@@ -203,7 +204,8 @@ func (s *site) declareVariables() (blocks []*block) {
 		nodes = s.project.Parameters
 	}
 	for _, node := range nodes {
-		if v := s.variables[node]; v != nil && v.home == s.node && !v.isItem() {
+		// One that is only written out is not declared, so that a job that sets it in vain is refused.
+		if v := s.variables[node]; v != nil && v.home == s.node && !v.isItem() && (v.readOutside || !slices.Contains(s.writtenOut, v)) {
 			blocks = append(blocks, s.declareVariable(v)...)
 		}
 	}

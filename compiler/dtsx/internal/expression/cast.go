@@ -101,7 +101,7 @@ func toNumber(v Value, target types.Type) (Value, bool) {
 func (t *translator) toDecimal(v Value, target types.Type) (Value, bool) {
 	scale := Int(int64(target.Scale))
 	switch {
-	case v.Type.Kind == types.Decimal && v.Type.Scale == target.Scale:
+	case v.Type.Kind == types.Decimal && v.Type.Scale == target.Scale && v.Type.Precision <= target.Precision:
 		return v, true
 	case v.Type.Kind == types.Bool:
 		v, _ = toNumber(v, intType)

@@ -43,6 +43,9 @@ func Rewritten(text string, s Scope, rewrite func(string) string) (Value, error)
 	if err != nil {
 		return Value{}, err
 	}
+	if model.JoinsPassword(text) {
+		return Value{}, model.ErrPassword
+	}
 	if rewrite != nil {
 		tree.rewritePieces(rewrite)
 	}
@@ -85,6 +88,15 @@ func Variables(text string) (names []string) {
 	return names
 }
 
+// LoneVariable returns the name of a variable that is the whole of an expression.
+func LoneVariable(text string) (string, bool) {
+	tree, err := newParser(text).whole()
+	if err != nil || tree.form != formVariable {
+		return "", false
+	}
+	return tree.text, true
+}
+
 func (t *translator) value(n *node) Value {
 	if t.err != nil {
 		return Value{}
@@ -105,7 +117,7 @@ func (t *translator) translate(n *node) Value {
 		return t.number(strings.ToLower(n.text))
 	case formString:
 		if model.HoldsPassword(n.text) {
-			return t.failf("it holds a password, which belongs in a secret parameter")
+			return t.keep(Value{}, model.ErrPassword)
 		}
 		return String(n.text)
 	case formVariable:

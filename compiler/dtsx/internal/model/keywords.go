@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,6 +51,7 @@ func (all Keywords) ForSQLServer() Keywords {
 	if strings.HasPrefix(all.Get("Application Name"), "SSIS-") {
 		all = all.Without("Application Name")
 	}
+	all = slices.DeleteFunc(slices.Clone(all), func(k Keyword) bool { return HoldsPassword(k.Value) }) // as Extended Properties may
 	return all.Without("Password", "PWD", "Provider", "Driver", "Auto Translate", "Persist Security Info")
 }
 
@@ -67,11 +69,20 @@ func (all Keywords) String() string {
 // DSNKeys gives the keyword that a property of a connection manager stands for.
 var DSNKeys = map[string]string{"servername": "Data Source", "initialcatalog": "Initial Catalog", "username": "User ID"}
 
+// ErrPassword is why something that holds one is not converted.
+var ErrPassword = errors.New("it holds a password, which belongs in a secret parameter")
+
+var joinedPassword = regexp.MustCompile(`(?i)((?:password|pwd)\s*=\s*"\s*\+\s*")[^"';{\\][^";]*`)
+
+// JoinsPassword reports whether an expression has one in a string of its own, as in "PWD=" + "x".
+func JoinsPassword(expression string) bool { return joinedPassword.MatchString(expression) }
+
 // passwords finds one in a connection string, in SQL or code, on a command line, and in a URL.
 var passwords = []*regexp.Regexp{
+	joinedPassword,
 	regexp.MustCompile(`(?i)((?:^|[;'"])\s*(?:password|pwd|accountkey)\s*=\s*)(?:\{[^}]+\}|"[^"+][^"]*"\s*(?:;|$)|[^;'"\s][^;'"\r\n]*)`),
 	regexp.MustCompile(`(?i)((?:password|passwd|pwd|secret)\w*\s*(?:=|:=?)\s*[N@]?)(?:'[^']+'|"[^"+\s][^"\r\n]*")`),
-	regexp.MustCompile(`((?:^|\s)(?:-P|(?i:-pw|--?password|/password))[ =:]\s*)[^\s"'-]\S*`),
+	regexp.MustCompile(`((?:^|\s)(?:-P|(?i:-pw|--?password|/password))[ =:]\s*)(?:"[^"+\s][^"]*"|'[^']+'|[^\s"'-]\S*)`),
 	regexp.MustCompile(`(://[^/:@\s]+:)[^/@\s]+@`),
 }
 
@@ -82,6 +93,11 @@ func Mask(text string) string {
 	}
 	return text
 }
+
+var mentionedPassword = regexp.MustCompile(`(?i)(\b(?:password|passwd|pwd)\s*[=:]\s*)[^\s;]+`)
+
+// MaskProse is Mask for what people write, where "password = x" cannot be a comparison.
+func MaskProse(text string) string { return mentionedPassword.ReplaceAllString(Mask(text), "${1}***") }
 
 // HoldsPassword reports whether Mask would hide anything.
 func HoldsPassword(text string) bool { return Mask(text) != text }
