@@ -37,6 +37,14 @@ func withTarget(path string, work func() error) error {
 	return work()
 }
 
+// tidy removes the note and the lock of an appender that was killed. The lock's file is the last of them to go.
+func (f File) tidy() error {
+	if !f.Append || !exists(beside(f.Path, "lock")) {
+		return nil
+	}
+	return f.explain(withTarget(f.Path, func() error { return nil }))
+}
+
 // Each holder removes the lock's file, so a waiter must check that it has the current one.
 func lockBeside(path string) (*flock.Flock, error) {
 	for {
@@ -117,6 +125,8 @@ func appendRows(book Book, f File) error {
 		if err := errors.Join(os.Remove(f.Temp), syncFolder(f.Path)); err != nil {
 			return err
 		}
+		crash.Point("append-kept")
+		defer crash.Point("append-ending")
 		return os.Remove(beside(f.Path, "undo"))
 	})
 }

@@ -145,7 +145,7 @@ func Publish(book Book, f File) error {
 	}
 	if !exists(f.Temp) {
 		if f.Append && f.Placed || !f.Append && exists(f.Path) {
-			return nil
+			return f.tidy()
 		}
 		return fmt.Errorf("cannot publish %s: its temporary file %s is gone; run again with --restart", f.Path, f.Temp)
 	}
@@ -160,6 +160,9 @@ func Publish(book Book, f File) error {
 
 // Discard removes and forgets a file that has not been published.
 func Discard(book Book, f File) error {
+	if err := f.tidy(); err != nil {
+		return err
+	}
 	if f.Placed {
 		if !exists(f.Temp) {
 			return nil
