@@ -42,8 +42,10 @@ func (f File) tidy() error {
 	if !f.Append || !exists(beside(f.Path, "lock")) {
 		return nil
 	}
-	return f.explain(withTarget(f.Path, func() error { return nil }))
+	return f.mendTarget()
 }
+
+func (f File) mendTarget() error { return f.explain(withTarget(f.Path, func() error { return nil })) }
 
 // Each holder removes the lock's file, so a waiter must check that it has the current one.
 func lockBeside(path string) (*flock.Flock, error) {

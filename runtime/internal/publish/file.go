@@ -168,8 +168,8 @@ func Discard(book Book, f File) error {
 			return nil
 		}
 		// With the temporary file gone, a torn append would pass for a whole one.
-		if err := withTarget(f.Path, func() error { return nil }); err != nil {
-			return f.explain(err)
+		if err := f.mendTarget(); err != nil {
+			return err
 		}
 		f.Placed = false
 		if err := book.Put(f, true); err != nil {

@@ -21,7 +21,7 @@ func (s *site) packageTask(b *block, data *model.Node) string {
 			if c.address == "" {
 				s.failf("an expression chooses the package; compute path from the names of the converted files")
 			}
-			c.namesCallee = slices.Contains(s.connections, c)
+			s.unit.namesCallee[c.node] = true
 			s.Differs("It calls the package by its converted name, so setting the connection " + c.node.Name() + " does not choose another.")
 		}
 	}

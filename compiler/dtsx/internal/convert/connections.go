@@ -32,7 +32,6 @@ type connection struct {
 	err error
 	// inherits has the parameters of the project that it reads.
 	inherits names
-	*usage
 }
 
 const fileKind = "file"
@@ -43,7 +42,7 @@ func (c *connection) isDatabase() bool {
 
 func (p *pass) addConnections(nodes []*model.Node) {
 	for _, node := range nodes {
-		c := &connection{node: node, data: node.Data(), inherits: names{}, usage: p.unit.usageOf(node)}
+		c := &connection{node: node, data: node.Data(), inherits: names{}}
 		c.stored = c.data.Get("ConnectionString")
 		c.keywords, c.name = model.ParseKeywords(c.stored), p.declared.fresh(Snake(node.Name(), "connection"))
 		c.classify()
@@ -143,7 +142,7 @@ func (s *site) connectionParameters(c *connection) (blocks []*block) {
 		blocks, c.inherits[name] = append(blocks, b), true
 	}
 	switch {
-	case c.address == "", c.namesCallee && !c.readOutside: // a job that sets it in vain is refused
+	case c.address == "", s.unit.namesCallee[c.node] && !s.unit.pathRead[c.node]: // a job that sets it in vain is refused
 	case c.kind == fileKind || c.kind == "sqlite":
 		add(c.address, "connectionstring", "path", "path = "+s.literal(cmp.Or(c.stored, c.name)).Text)
 		if strings.Contains(c.stored, `\`) {
@@ -260,7 +259,7 @@ func (s *site) findConnection(references ...string) *connection {
 		return c
 	}
 	s.check(errors.New("its connection is neither in the package nor in a .conmgr file beside it"))
-	return &connection{usage: &usage{}}
+	return &connection{}
 }
 
 func (s *site) knownConnection(references []string) *connection {
@@ -334,7 +333,7 @@ func (s *site) path(c *connection) (v expression.Value) {
 			}
 		}
 		if !computed {
-			v, c.readOutside = plain(c.address, types.Path), true
+			v, s.unit.pathRead[c.node] = plain(c.address, types.Path), true
 		}
 		s.checkExpressions()
 	})

@@ -61,7 +61,7 @@ func (s *site) findDatabase(references ...string) *connection {
 		}
 	}
 	node := &model.Node{Attrs: []xml.Attr{{Name: xml.Name{Local: "DTSID"}, Value: id}, {Name: xml.Name{Local: "ObjectName"}, Value: original}}}
-	c := &connection{node: node, kind: "sqlserver", assumed: true, usage: &usage{}, name: s.declared.fresh(Snake(original, "connection"), s.stepNames)}
+	c := &connection{node: node, kind: "sqlserver", assumed: true, name: s.declared.fresh(Snake(original, "connection"), s.stepNames)}
 	c.address = s.declared.fresh(c.name+"_dsn", s.stepNames)
 	declared := braces("connection %s: sqlserver", c.name)
 	declared.set("dsn", c.address)

@@ -15,7 +15,6 @@ import (
 	"pkgflow/compiler/dtsx/internal/model"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
-	"pkgflow/compiler/types"
 	"pkgflow/lang/diag"
 	"pkgflow/lang/format"
 )
@@ -62,13 +61,8 @@ type facts struct {
 	gaveUp map[*model.Node]string
 	// options has a node for the common properties of each step, which can be given up apart from it.
 	options map[*model.Node]*model.Node
-}
-
-func (f facts) usageOf(node *model.Node) *usage {
-	if f.uses[node] == nil {
-		f.uses[node] = &usage{fields: map[int]types.Column{}}
-	}
-	return f.uses[node]
+	// namesCallee has the connections to the files of child packages, and pathRead those whose path a step reads.
+	namesCallee, pathRead map[*model.Node]bool
 }
 
 func (f facts) optionsOf(step *model.Node) *model.Node {
@@ -115,7 +109,10 @@ func (p *project) convert(u *Unit) {
 	if u.uses != nil { // it is done, or one of its callees calls it back
 		return
 	}
-	u.facts = facts{map[*model.Node]*usage{}, map[*model.Node]string{}, map[*model.Node]*model.Node{}}
+	u.facts = facts{
+		uses: map[*model.Node]*usage{}, gaveUp: map[*model.Node]string{}, options: map[*model.Node]*model.Node{},
+		namesCallee: map[*model.Node]bool{}, pathRead: map[*model.Node]bool{},
+	}
 	for range maxPasses {
 		current := newPass(p, u)
 		draft := current.write()

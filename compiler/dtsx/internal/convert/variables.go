@@ -30,11 +30,9 @@ type variable struct {
 	*usage
 }
 
-// usage is what the passes so far have seen of a variable, or of a connection.
+// usage is what the passes so far have seen of a variable.
 type usage struct {
 	assigned, configured, givesPassword bool
-	// namesCallee is set for a connection to the file of a child package.
-	namesCallee bool
 	// holdsText is set for an Object that is given a single value.
 	holdsText bool
 	// mapped is set if a loop gives it its item, and readOutside if anything but such a loop's inside reads it.
@@ -73,7 +71,10 @@ func (p *pass) addVariables(owner, home *model.Node, steps []string) {
 }
 
 func (p *pass) addVariable(node, owner *model.Node, steps []string) *variable {
-	v := &variable{node: node, owner: owner, usage: p.unit.usageOf(node), required: node.Is("Required", false), secret: node.Is("Sensitive", false)}
+	if p.unit.uses[node] == nil {
+		p.unit.uses[node] = &usage{fields: map[int]types.Column{}}
+	}
+	v := &variable{node: node, owner: owner, usage: p.unit.uses[node], required: node.Is("Required", false), secret: node.Is("Sensitive", false)}
 	namespace := cmp.Or(node.Get("Namespace"), "User")
 	switch node.Tag {
 	case "Parameter":
