@@ -24,6 +24,21 @@ const (
 	Progress Kind = "progress"
 )
 
+// The kinds that tell what a run is made of, for the catalog and for traces. No log has them.
+const (
+	// Enter follows the Start of the package, or of the task that calls one. It has the File, and the
+	// Parameters unless one of them could not be computed.
+	Enter Kind = "enter"
+	// Retry starts a step's next Attempt. Duration is the delay since the last one failed, and
+	// Components has that one's counts.
+	Retry Kind = "retry"
+	// Touch has a Dataset that the step has begun to read or to write.
+	Touch Kind = "touch"
+)
+
+// Logged reports whether logs take events of this kind.
+func (k Kind) Logged() bool { return k != Enter && k != Retry && k != Touch }
+
 // Level orders events by how much they matter.
 type Level string
 
@@ -89,7 +104,52 @@ type Event struct {
 	// Threshold is the log_level that the step or a container around it set, if any did. A
 	// log honours it; a summary or a catalog does not.
 	Threshold Level `json:"-"`
+
+	Lineage int64 `json:"-"`
+	// Frame numbers one run of one step within this process, from 1, and Parent is the Frame of
+	// the step around it, or 0. What a called package says of itself has the calling task's Frame.
+	Frame, Parent int64 `json:"-"`
+	// File is the package's absolute path, in an Enter.
+	File       string      `json:"-"`
+	Parameters []Parameter `json:"-"`
+	Dataset    *Dataset    `json:"-"`
 }
+
+// Parameter is a parameter's value as text, with *** for a secret or a password.
+type Parameter struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Dataset is a file or a table that a step reads or writes.
+type Dataset struct {
+	// Component is empty for a task.
+	Component string      `json:"component,omitempty"`
+	Written   bool        `json:"written"`
+	Kind      DatasetKind `json:"kind"`
+	// Name is a file's absolute path, a remote file's URL, or a table's name as the package gives it.
+	Name string `json:"name"`
+	// Connection is the name of a table's connection, Dialect its kind, and Database its address:
+	// a path for SQLite, and otherwise as in "postgres://host:5432/name".
+	Connection string `json:"connection,omitempty"`
+	Dialect    string `json:"dialect,omitempty"`
+	Database   string `json:"database,omitempty"`
+	// Size and Modified are those of a local file that is read.
+	Size     int64     `json:"size,omitempty"`
+	Modified time.Time `json:"modified,omitzero"`
+}
+
+// DatasetKind says what a Dataset is.
+type DatasetKind string
+
+// The kinds of dataset.
+const (
+	File   DatasetKind = "file"
+	Remote DatasetKind = "remote"
+	Table  DatasetKind = "table"
+	// Hidden stands for whatever a procedure, or SQL that builds SQL, touches. It has no Name.
+	Hidden DatasetKind = "hidden"
+)
 
 // Component is what one component of a dataflow has done.
 type Component struct {
@@ -105,6 +165,8 @@ type Component struct {
 	// Done of Total bytes are read, if the source knows.
 	Done  int64 `json:"done,omitempty"`
 	Total int64 `json:"total,omitempty"`
+	// Time is its share of the dataflow's time: each moment is divided among the components at work in it.
+	Time time.Duration `json:"time_ns,omitempty"`
 }
 
 // Count is a named number.
