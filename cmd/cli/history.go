@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"pkgflow/cmd/internal/console"
+	"pkgflow/runtime/catalog"
 	"pkgflow/runtime/plugin"
-	"pkgflow/runtime/run"
 )
 
 type stateFlag struct {
-	State string `placeholder:"DIR" help:"The folder of the state store, in place of PKG_STATE or the user's state folder."`
+	State string `placeholder:"DIR|URL" help:"The state store: a folder or a postgres:// URL, in place of PKG_STATE or the user's state folder."`
 }
 
 type historyCommand struct {
@@ -22,12 +22,17 @@ type historyCommand struct {
 }
 
 func (c *historyCommand) execute(*plugin.Registry) int {
-	runs, err := run.History(context.Background(), c.State, int(c.Limit))
+	store, err := catalog.Open(context.Background(), c.State)
+	var runs []catalog.Run
+	if err == nil {
+		defer store.Close()
+		runs, err = store.Runs(context.Background(), catalog.Filter{Limit: int(c.Limit)})
+	}
 	if err == nil {
 		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "RUN\tLINEAGE\tPACKAGE\tRESULT\tSTARTED")
 		for _, r := range runs {
-			fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\n", r.ID, r.Lineage, console.Escape(r.Package), r.Status, r.Started.Format(time.RFC3339))
+			fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\n", r.ID, r.Lineage, console.Escape(r.Package), r.Result, r.Started.Format(time.RFC3339))
 		}
 		err = table.Flush()
 	}

@@ -129,7 +129,7 @@ type Dataset struct {
 type Version struct {
 	Hash    string `json:"hash"`
 	Package string `json:"package"`
-	// Number counts the stored versions of the package, from 1.
+	// Number counts the versions of the package, from 1.
 	Number int `json:"number"`
 	// File is the absolute path from which it last ran.
 	File     string    `json:"file"`
@@ -137,7 +137,7 @@ type Version struct {
 	LastRun  time.Time `json:"last_run"`
 }
 
-// Database is one whose scan is stored, or that has descriptions.
+// Database is one whose scan is stored.
 type Database struct {
 	// Key is what column lineage knows it by, and Name is that of the connection that was scanned.
 	Key     string    `json:"key"`

@@ -34,10 +34,12 @@ const (
 	Retry Kind = "retry"
 	// Touch has a Dataset that the step has begun to read or to write.
 	Touch Kind = "touch"
+	// Counted has a dataflow's Components once its rows have all passed, before it commits.
+	Counted Kind = "counted"
 )
 
 // Logged reports whether logs take events of this kind.
-func (k Kind) Logged() bool { return k != Enter && k != Retry && k != Touch }
+func (k Kind) Logged() bool { return k != Enter && k != Retry && k != Touch && k != Counted }
 
 // Level orders events by how much they matter.
 type Level string

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"strings"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/types"
@@ -44,7 +43,7 @@ type Options struct {
 	// Probe is for the tests of packages. It is optional.
 	Probe Probe
 
-	// State is the folder of the state store; by default, DefaultState's.
+	// State is the state store's folder or postgres:// URL; by default PKG_STATE, or else the user's state folder.
 	State string
 	// Resume continues the package's last unfinished run with the same parameters, if there is
 	// one. Restart starts afresh, whatever the package's `checkpoint` says.
@@ -84,7 +83,10 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	if err != nil {
 		return event.Failed, err
 	}
-	store, err := openStore(ctx, o.State)
+	store, err := state.Open(context.WithoutCancel(ctx), o.State)
+	if errors.Is(err, state.ErrAddress) {
+		return event.Failed, UsageError{err}
+	}
 	if err != nil {
 		return event.Failed, err
 	}
@@ -100,7 +102,11 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	s.Machine, s.User = identity()
 	runner, err := s.start(context.WithoutCancel(ctx))
 	if s.Held != nil {
-		defer s.Held.Close()
+		defer func() {
+			if closeErr := s.Held.Close(); closeErr != nil {
+				result, err = event.Failed, errors.Join(err, closeErr)
+			}
+		}()
 	}
 	if errors.Is(err, errUnreported) {
 		s.reportSuccess()
@@ -117,36 +123,6 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 		return event.Failed, err
 	}
 	return result, nil
-}
-
-// DefaultState returns PKG_STATE, or else the user's state folder.
-func DefaultState() (string, error) {
-	if folder := os.Getenv("PKG_STATE"); folder != "" {
-		return folder, nil
-	}
-	for _, name := range []string{"XDG_STATE_HOME", "LOCALAPPDATA"} {
-		if folder := os.Getenv(name); folder != "" {
-			return filepath.Join(folder, "pkgflow"), nil
-		}
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", errors.New("there is no home folder to keep the state of runs in; name a folder with --state or PKG_STATE")
-	}
-	return filepath.Join(home, ".local", "state", "pkgflow"), nil
-}
-
-func openStore(ctx context.Context, folder string) (store *state.Store, err error) {
-	if folder == "" {
-		if folder, err = DefaultState(); err != nil {
-			return nil, err
-		}
-	}
-	// The message leaves the address out, for it may hold a password.
-	if strings.Contains(folder, "://") {
-		return nil, usagef("the state store must be a folder on this machine, not a URL; name one with --state or PKG_STATE")
-	}
-	return state.Open(context.WithoutCancel(ctx), folder)
 }
 
 // identity names what it can: a container may have neither a host name nor a user's.

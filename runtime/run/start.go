@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -148,8 +149,11 @@ func (s *starter) resume(ctx context.Context, r state.Run) (_ *control.Runner, e
 	if s.Held, err = s.store.Hold(ctx, r); err != nil {
 		return nil, err
 	}
-	if s.Held.Unreported() {
-		return nil, errUnreported
+	if unreported, err := s.Held.Unreported(ctx); unreported || err != nil {
+		return nil, cmp.Or(err, errUnreported)
+	}
+	if s.Held.Abandoned {
+		return nil, usagef("run %s was abandoned, and its checkpoints are gone; start a new run", r.ID)
 	}
 	if s.Held.Status == state.Succeeded {
 		return nil, usagef("run %s has succeeded, so there is nothing to resume", r.ID)

@@ -69,7 +69,7 @@ func New(out io.Writer, o Options) *Console {
 func (c *Console) Hear(e event.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed {
+	if c.closed || !e.Kind.Logged() {
 		return
 	}
 	c.summary.add(e)

@@ -2,9 +2,7 @@ package state
 
 import (
 	"context"
-	"database/sql"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -12,25 +10,22 @@ import (
 )
 
 // Whoever started a run learns of its success only from the exit code, and resumes it if the
-// process is killed first. That must not start the load afresh. So a file in endingFolder keeps
-// the run unfinished while the store is written and closed, and goes as the last act.
-const endingFolder = "ending"
+// process is killed first. That must not start the load afresh. So a mark keeps the run
+// unfinished while the store is written and closed, and goes as the last act.
 
-func (s *Store) endingFile(id string) string { return filepath.Join(s.folder, endingFolder, id) }
-
-func (s *Store) isEnding(id string) bool {
-	_, err := os.Stat(s.endingFile(id))
-	return err == nil
+func (s *Store) isEnding(ctx context.Context, id string) (bool, error) {
+	ids, err := s.endings(ctx)
+	return slices.Contains(ids, id), s.Explain(err)
 }
 
-// endingRuns returns the runs that have such a file.
+// endingRuns returns the runs that have such a mark.
 func (s *Store) endingRuns(ctx context.Context, name, file string) (runs []Run, err error) {
-	entries, err := os.ReadDir(filepath.Join(s.folder, endingFolder))
+	ids, err := s.endings(ctx)
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, s.Explain(err)
 	}
-	for _, entry := range entries {
-		found, err := s.runs(ctx, "WHERE id = ? AND file = ? AND package = ? AND status = 'succeeded'", entry.Name(), file, name)
+	for _, id := range ids {
+		found, err := s.runs(ctx, "WHERE id = ?1 AND file = ?2 AND package = ?3 AND status = 'succeeded'", id, file, name)
 		if err != nil {
 			return nil, err
 		}
@@ -40,22 +35,28 @@ func (s *Store) endingRuns(ctx context.Context, name, file string) (runs []Run, 
 }
 
 // Unreported reports whether the run has succeeded, but its process did not live to say so.
-func (h *Held) Unreported() bool { return h.Status == Succeeded && h.store.isEnding(h.ID) }
+func (h *Held) Unreported(ctx context.Context) (bool, error) {
+	if h.Status != Succeeded {
+		return false, nil
+	}
+	return h.store.isEnding(ctx, h.ID)
+}
 
 // End records how the run ended. One that succeeded needs its checkpoints no more.
 func (h *Held) End(status string) error {
 	if status == Succeeded {
-		if err := os.WriteFile(h.store.endingFile(h.ID), nil, 0o600); err != nil {
+		ctx, stop := h.store.bound(context.Background())
+		defer stop()
+		if err := h.store.markEnding(ctx, h.ID); err != nil {
 			return h.Explain(err)
 		}
 		crash.Point("run-ending")
 	}
-	err := h.write(true, func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, "UPDATE run SET status = ?, ended = ? WHERE lineage = ?", status, time.Now().UnixMicro(), h.Lineage)
-		if err == nil && status == Succeeded {
-			_, err = tx.ExecContext(ctx, "DELETE FROM checkpoint WHERE lineage = ?", h.Lineage)
+	err := h.write(true, func(tx *Tx) {
+		tx.Exec("UPDATE run SET status = ?1, ended = ?2 WHERE lineage = ?3", status, time.Now(), h.Lineage)
+		if status == Succeeded {
+			tx.Exec("DELETE FROM checkpoint WHERE lineage = ?1", h.Lineage)
 		}
-		return err
 	})
 	if err == nil {
 		h.Status = status
@@ -63,32 +64,40 @@ func (h *Held) End(status string) error {
 	return err
 }
 
-// Close closes the store, and then releases the run.
-func (h *Held) Close() {
-	_ = h.conn.Close() // all that matters has been committed
-	_ = h.store.Close()
+// Close closes the store and releases the run. After an error, a run that has succeeded is still unreported.
+func (h *Held) Close() error {
+	if _, local := h.store.engine.(*sqlite); local {
+		// Closing the file takes time, so it comes before the last act.
+		_ = h.conn.Close() // all that matters has been committed
+		_ = h.store.Close()
+	}
 	crash.Point("run-ended")
-	h.Release()
+	err := h.release()
+	_ = h.store.Close()
+	return err
 }
 
 // Release lets another process take the run, and removes the files that none will need.
-func (h *Held) Release() {
-	// Whatever fails here is litter at worst: the records are already stored.
-	if h.conn != nil {
-		_ = h.conn.Close()
-		_ = os.RemoveAll(h.SpillFolder())
-	}
-	if h.Status == Succeeded {
+func (h *Held) Release() { _ = h.release() } // a mark that stays is cleared by the next resume
+
+func (h *Held) release() (err error) {
+	// Whatever else fails here is litter at worst: the records are already stored.
+	_ = os.RemoveAll(h.SpillFolder())
+	over := h.Status == Succeeded || h.Abandoned
+	if over {
 		_ = os.RemoveAll(h.Folder())
-		_ = os.Remove(h.store.endingFile(h.ID))
-		// If a loss of power brought the file back, the next night's --resume would load nothing.
-		if folder, err := os.Open(filepath.Join(h.store.folder, endingFolder)); err == nil {
-			_ = folder.Sync()
-			_ = folder.Close()
-		}
+		ctx, stop := h.store.bound(context.Background())
+		defer stop()
+		err = h.Explain(h.store.clearEnding(ctx, h.ID))
 	}
-	_ = h.lock.Close()
-	if h.Status == Succeeded {
+	if h.letGo(); over {
 		_ = os.Remove(h.lock.Path())
 	}
+	return err
+}
+
+func (h *Held) letGo() {
+	h.store.giveUp(h.conn, h.ID)
+	_ = h.conn.Close()
+	_ = h.lock.Close()
 }

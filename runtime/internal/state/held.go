@@ -4,21 +4,97 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 )
 
-// Held is a run that this process alone may change. One goroutine uses it at a time. Its
-// writes take no context, for a cancelled run must still record how far it came.
+// Held is a run that this process alone may change. Its writes take turns, and take no context,
+// for a cancelled run must still record how far it came.
 type Held struct {
 	Run
+	// BeforeSync, if set, is called before each durable Save, which also makes its writes durable.
+	BeforeSync func()
+
 	store   *Store
 	lock    *flock.Flock
+	writing sync.Mutex
 	conn    *sql.Conn
 	durable bool
 }
+
+// ErrHeld says that another process has a run.
+var ErrHeld = errors.New("another process is running it")
+
+// Begin stores a new run, gives it its Lineage, and holds it.
+func (s *Store) Begin(ctx context.Context, r Run) (*Held, error) {
+	h, err := s.hold(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	err = h.Write(func(tx *Tx) {
+		h.Lineage = tx.Number(`INSERT INTO run (id, package, file, parameters, status, started, machine, login)
+			VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) RETURNING lineage`,
+			r.ID, r.Package, r.File, r.Parameters, Running, r.Started.UnixMicro(), r.Machine, r.User)
+	})
+	if err != nil {
+		h.Release()
+		return nil, err
+	}
+	return h, nil
+}
+
+// Hold takes a stored run, which then has the status that it has now.
+func (s *Store) Hold(ctx context.Context, r Run) (*Held, error) {
+	h, err := s.hold(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	err = h.conn.QueryRowContext(ctx, s.spell("SELECT status, abandoned FROM run WHERE id = ?1"), r.ID).Scan(&h.Status, &h.Abandoned)
+	if err != nil {
+		h.Release()
+		return nil, s.Explain(err)
+	}
+	return h, nil
+}
+
+func (s *Store) hold(ctx context.Context, r Run) (*Held, error) {
+	// The wait is for isHeld in another process, and for one that is dying.
+	const patience, pause = time.Second, 10 * time.Millisecond
+	h := &Held{Run: r, store: s, lock: lockIn(s.folder, r.ID)}
+	err := os.MkdirAll(filepath.Dir(h.lock.Path()), 0o700)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make the folder for this machine's locks and spilled rows: %w; name another with XDG_STATE_HOME", err)
+	}
+	if h.conn, err = s.db.Conn(ctx); err != nil {
+		return nil, s.Explain(err)
+	}
+	claimed := false
+	for deadline := time.Now().Add(patience); err == nil && time.Now().Before(deadline); time.Sleep(pause) {
+		if claimed, err = h.lock.TryLock(); claimed {
+			claimed, err = s.claim(ctx, h.conn, r.ID)
+		}
+		if claimed {
+			err = s.setDurable(ctx, h.conn, false)
+			break
+		}
+	}
+	if err == nil && claimed {
+		return h, nil
+	}
+	h.letGo()
+	if err != nil {
+		return nil, s.Explain(err)
+	}
+	return nil, fmt.Errorf("cannot take run %s: %w; wait for that process to end, or stop it", r.ID, ErrHeld)
+}
+
+// Store returns the store that has the run.
+func (h *Held) Store() *Store { return h.store }
 
 // Folder is where the run keeps files that a resumed run needs.
 func (h *Held) Folder() string { return filepath.Join(h.store.folder, "runs", h.ID) }
@@ -27,52 +103,56 @@ func (h *Held) Folder() string { return filepath.Join(h.store.folder, "runs", h.
 func (h *Held) SpillFolder() string { return filepath.Join(h.store.folder, "spill", h.ID) }
 
 // Explain adds the store's place and a remedy to an error in what it holds.
-func (h *Held) Explain(err error) error { return h.store.explain(err) }
+func (h *Held) Explain(err error) error { return h.store.Explain(err) }
 
 // Load returns the run's checkpoint records by their steps.
-func (h *Held) Load(ctx context.Context) (records map[string][]byte, err error) {
-	rows, err := h.conn.QueryContext(ctx, "SELECT step, record FROM checkpoint WHERE lineage = ?", h.Lineage)
-	if err != nil {
-		return nil, h.Explain(err)
+func (h *Held) Load(ctx context.Context) (map[string][]byte, error) {
+	type row struct {
+		step   string
+		record []byte
 	}
-	defer func() { err = h.Explain(errors.Join(err, rows.Err(), rows.Close())) }()
-	records = map[string][]byte{}
-	for rows.Next() {
-		var step string
-		var record []byte
-		if err := rows.Scan(&step, &record); err != nil {
-			return nil, err
-		}
-		records[step] = record
-	}
-	return records, nil
+	records := map[string][]byte{}
+	err := Each(ctx, h.store, func(r *row) []any { return []any{&r.step, &r.record} }, func(r *row) { records[r.step] = r.record },
+		"SELECT step, record FROM checkpoint WHERE lineage = ?1", h.Lineage)
+	return records, err
 }
 
 // Save stores records, all or none. They outlive the process at once; if durable, they and
 // all before them also outlive a loss of power.
 func (h *Held) Save(records map[string][]byte, durable bool) error {
-	return h.write(durable, func(ctx context.Context, tx *sql.Tx) error {
-		for step, record := range records {
-			_, err := tx.ExecContext(ctx,
-				`INSERT INTO checkpoint (lineage, step, record) VALUES (?, ?, ?)
-				 ON CONFLICT (lineage, step) DO UPDATE SET record = excluded.record`, h.Lineage, step, string(record))
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+	if durable && h.BeforeSync != nil {
+		h.BeforeSync()
+	}
+	rows := make([][]any, 0, len(records))
+	for step, record := range records {
+		rows = append(rows, []any{h.Lineage, step, string(record)})
+	}
+	return h.write(durable, func(tx *Tx) {
+		tx.Insert("INSERT INTO checkpoint (lineage, step, record) %s ON CONFLICT (lineage, step) DO UPDATE SET record = excluded.record", rows)
 	})
 }
 
 // Continue marks a stored run as running again, with these parameters.
 func (h *Held) Continue(parameters string) error {
 	h.Parameters = parameters
-	return h.exec("UPDATE run SET status = ?, ended = NULL, superseded = 0, parameters = ? WHERE lineage = ?", Running, parameters, h.Lineage)
+	return h.Write(func(tx *Tx) {
+		tx.Exec("UPDATE run SET status = ?1, ended = NULL, superseded = 0, parameters = ?2 WHERE lineage = ?3", Running, parameters, h.Lineage)
+	})
 }
 
 // Supersede takes the run out of the reach of --resume, though not of --resume-run.
 func (h *Held) Supersede() error {
-	return h.exec("UPDATE run SET superseded = 1 WHERE lineage = ?", h.Lineage)
+	return h.Write(func(tx *Tx) { tx.Exec("UPDATE run SET superseded = 1 WHERE lineage = ?1", h.Lineage) })
+}
+
+// Abandon drops the run's checkpoints, so that nothing can resume it.
+func (h *Held) Abandon() error {
+	err := h.write(true, func(tx *Tx) {
+		tx.Exec("UPDATE run SET superseded = 1, abandoned = 1 WHERE lineage = ?1", h.Lineage)
+		tx.Exec("DELETE FROM checkpoint WHERE lineage = ?1", h.Lineage)
+	})
+	h.Abandoned = err == nil
+	return err
 }
 
 // ClearSpills removes the rows that dead processes had put aside.
@@ -80,7 +160,7 @@ func (s *Store) ClearSpills() {
 	folder := filepath.Join(s.folder, "spill")
 	entries, _ := os.ReadDir(folder) // there is none until something spills
 	for _, entry := range entries {
-		lock := s.lockOf(entry.Name())
+		lock := lockIn(s.folder, entry.Name())
 		if free, _ := lock.TryLock(); free {
 			_ = os.RemoveAll(filepath.Join(folder, entry.Name())) // the next run tries again
 		}
@@ -88,31 +168,19 @@ func (s *Store) ClearSpills() {
 	}
 }
 
-func (h *Held) exec(statement string, args ...any) error {
-	return h.write(false, func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, statement, args...)
-		return err
-	})
-}
+// Write runs a transaction that outlives the process, though not a loss of power.
+func (h *Held) Write(work func(*Tx)) error { return h.write(false, work) }
 
-func (h *Held) write(durable bool, work func(context.Context, *sql.Tx) error) error {
-	ctx := context.Background()
+func (h *Held) write(durable bool, work func(*Tx)) error {
+	h.writing.Lock()
+	defer h.writing.Unlock()
+	ctx, stop := h.store.bound(context.Background())
+	defer stop()
 	if durable != h.durable {
-		if err := h.setDurable(ctx, durable); err != nil {
+		if err := h.store.setDurable(ctx, h.conn, durable); err != nil {
 			return h.Explain(err)
 		}
-	}
-	return h.Explain(inTransaction(ctx, h.conn, func(tx *sql.Tx) error { return work(ctx, tx) }))
-}
-
-func (h *Held) setDurable(ctx context.Context, durable bool) error {
-	pragma := "PRAGMA synchronous = NORMAL"
-	if durable {
-		pragma = "PRAGMA synchronous = FULL"
-	}
-	_, err := h.conn.ExecContext(ctx, pragma)
-	if err == nil {
 		h.durable = durable
 	}
-	return err
+	return h.store.write(ctx, h.conn, work)
 }
