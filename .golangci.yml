@@ -43,7 +43,7 @@ linters:
         bundle:
           list-mode: lax
           files: ["${base-path}/compiler/bundle/**", "!$test"]
-          allow: [pkgflow/compiler/ir, pkgflow/compiler/spec, pkgflow/compiler/types]
+          allow: [pkgflow/compiler/internal/rewrite, pkgflow/compiler/ir, pkgflow/compiler/spec, pkgflow/compiler/types]
           deny:
             - {pkg: pkgflow/, desc: "the runtime may import bundle, so it imports only the IR, types and specs"}
         runtime:

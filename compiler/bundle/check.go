@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pkgflow/compiler/internal/rewrite"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 )
@@ -21,7 +22,7 @@ func (b *Bundle) Check(catalog *spec.Catalog) error {
 	c := checker{catalog: catalog, lacking: map[string]ir.Pos{}, seen: map[*ir.Expr]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(b.Packages)) {
 		c.folder = path.Dir(name)
-		rewrite(b.Packages[name], c.expression)
+		rewrite.Package(b.Packages[name], c.expression)
 		b.Packages[name].Root.Walk(func(step *ir.Step) {
 			c.properties(step.Options, options, "steps")
 			c.instances(ir.ClassConnection, step.Connections...)

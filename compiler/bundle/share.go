@@ -2,8 +2,8 @@ package bundle
 
 import (
 	"errors"
-	"reflect"
 
+	"pkgflow/compiler/internal/rewrite"
 	"pkgflow/compiler/ir"
 )
 
@@ -21,18 +21,8 @@ type sharer struct {
 
 // fold returns a copy of pkg in which each shared expression is a sharedOp.
 func (s *sharer) fold(pkg *ir.Package) *ir.Package {
-	s.uses, s.places = map[*ir.Expr]int{}, map[*ir.Expr]*ir.Expr{}
-	rewrite(pkg, s.count)
-	return rewrite(pkg, s.store)
-}
-
-func (s *sharer) count(e *ir.Expr) *ir.Expr {
-	if s.uses[e]++; s.uses[e] == 1 {
-		for _, arg := range e.Args {
-			s.count(arg)
-		}
-	}
-	return e
+	s.uses, s.places = rewrite.Uses(pkg), map[*ir.Expr]*ir.Expr{}
+	return rewrite.Package(pkg, s.store)
 }
 
 func (s *sharer) store(e *ir.Expr) *ir.Expr {
@@ -73,51 +63,10 @@ func (b *body) unfold() (err error) {
 		b.Shared[ready] = link(b.Shared[ready])
 	}
 	for name, pkg := range b.Packages {
-		r := rewriter{change: link}
-		if b.Packages[name] = r.copy(reflect.ValueOf(pkg)).Interface().(*ir.Package); r.gaps {
+		r := rewrite.Rewriter{Expr: link}
+		if b.Packages[name] = r.Package(pkg); r.Gaps {
 			return errors.New("a part of " + name + " is missing")
 		}
 	}
 	return err
-}
-
-// rewrite copies pkg, with what change gives for each outermost expression.
-func rewrite(pkg *ir.Package, change func(*ir.Expr) *ir.Expr) *ir.Package {
-	r := rewriter{change: change}
-	return r.copy(reflect.ValueOf(pkg)).Interface().(*ir.Package)
-}
-
-// rewriter goes by reflection, so that a new field of the IR cannot be forgotten.
-type rewriter struct {
-	change func(*ir.Expr) *ir.Expr
-	gaps   bool // a list holds nil
-}
-
-func (r *rewriter) copy(v reflect.Value) reflect.Value {
-	kind := v.Kind()
-	switch {
-	case (kind == reflect.Pointer || kind == reflect.Slice) && v.IsNil():
-		return v
-	case v.Type() == reflect.TypeFor[*ir.Expr]():
-		return reflect.ValueOf(r.change(v.Interface().(*ir.Expr)))
-	case kind == reflect.Pointer:
-		made := reflect.New(v.Type().Elem())
-		made.Elem().Set(r.copy(v.Elem()))
-		return made
-	case kind == reflect.Slice:
-		made := reflect.MakeSlice(v.Type(), v.Len(), v.Len())
-		for i := range v.Len() {
-			item := v.Index(i)
-			r.gaps = r.gaps || item.Kind() == reflect.Pointer && item.IsNil()
-			made.Index(i).Set(r.copy(item))
-		}
-		return made
-	case kind == reflect.Struct:
-		made := reflect.New(v.Type()).Elem()
-		for i := range v.NumField() {
-			made.Field(i).Set(r.copy(v.Field(i)))
-		}
-		return made
-	}
-	return v
 }

@@ -7,44 +7,63 @@ import (
 	"sync"
 )
 
-// passwordPatterns go by the look of text, since a line with a mistake may have no syntax tree.
-// The group of each is the password. ~ stands for a backtick.
-var passwordPatterns = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+// passwordPattern goes by the look of text, since a line with a mistake may have no syntax tree.
+type passwordPattern struct {
+	// hints are words of which every match has one. Most text has none, and so compiles no pattern.
+	hints   []string
+	pattern func() *regexp.Regexp
+}
+
+// newPasswordPattern takes a pattern whose group is the password. ~ stands for a backtick.
+func newPasswordPattern(hints, pattern string) passwordPattern {
+	return passwordPattern{strings.Fields(hints), sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?i)" + strings.ReplaceAll(pattern, "~", "`"))
+	})}
+}
+
+var passwordPatterns = sync.OnceValue(func() []passwordPattern {
 	const (
+		names    = "passw pwd passphrase token secret apikey api_key api-key private_key"
 		named    = `(?:password|passwd|pwd|passphrase|token|secret|api[_-]?key|private_key)\??(?:\s*(?::\s*\w+\??\s*)?[=:]\s*|\s+)`
 		setting  = `(?:["~';&?]\s*|\w=\S+\s+)(?:password|passwd|pwd|token|secret|api_?key)\s*=\s*`
 		userInfo = `((?:\\"|[^\s"~])+)@`
 	)
-	for _, pattern := range []string{
-		`://[^/:@\s"~]*:` + userInfo,
-		`["~'=][^/:@\s"~]+:((?:\\"|[^\s"~/])+)@\w*[(/]`,
-		`(?:^|[^"\w])\w*` + named + `"((?:\\.|[^"\\])+)`,
-		`"[\w-]*(?:password|token|secret|key)"\s*:\s*"((?:\\.|[^"\\])+)`,
-		named + `~([^~]+)`,
-		`(?:password|identified\s+by)\s*=?\s*N?'((?:''|[^'])+)`,
-		setting + `(\{(?:\}\}|[^}])*\}|'(?:\\.|[^'])*'|\\"[^"]*"|(?:\\.|[^;"~])+)`,
-		`\b(?:bearer|basic) ([\w.+/=-]{16,})`,
-	} {
-		patterns = append(patterns, regexp.MustCompile("(?i)"+strings.ReplaceAll(pattern, "~", "`")))
+	return []passwordPattern{
+		newPasswordPattern("@", `://[^/:@\s"~]*:`+userInfo),
+		newPasswordPattern("@", `["~'=][^/:@\s"~]+:((?:\\"|[^\s"~/])+)@\w*[(/]`),
+		newPasswordPattern(names, `(?:^|[^"\w])\w*`+named+`"((?:\\.|[^"\\])+)`),
+		newPasswordPattern(`password" token" secret" key"`, `"[\w-]*(?:password|token|secret|key)"\s*:\s*"((?:\\.|[^"\\])+)`),
+		newPasswordPattern(names, named+`~([^~]+)`),
+		newPasswordPattern("password identified", `(?:password|identified\s+by)\s*=?\s*N?'((?:''|[^'])+)`),
+		newPasswordPattern(names, setting+`(\{(?:\}\}|[^}])*\}|'(?:\\.|[^'])*'|\\"[^"]*"|(?:\\.|[^;"~])+)`),
+		newPasswordPattern("bearer basic", `\b(?:bearer|basic) ([\w.+/=-]{16,})`),
 	}
-	return patterns
 })
 
-// replacePasswords puts a star for each character of the passwords that chosen is true of.
-func replacePasswords(text string, chosen func(password string) bool) string {
-	var found [][]int
-	for _, pattern := range passwordPatterns() {
-		for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
-			password := text[match[2]:match[3]]
+// Passwords returns the start and the end, in bytes, of whatever looks like a password in a
+// package's text. They may overlap.
+func Passwords(text string) (found [][2]int) {
+	lower := strings.ToLower(text)
+	for _, p := range passwordPatterns() {
+		if !slices.ContainsFunc(p.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			continue
+		}
+		for _, match := range p.pattern().FindAllStringSubmatchIndex(text, -1) {
 			// What stands between two joined strings is code.
-			if !strings.HasPrefix(strings.TrimPrefix(password, `"`), " + ") && chosen(password) {
-				found = append(found, match[2:4])
+			if !strings.HasPrefix(strings.TrimPrefix(text[match[2]:match[3]], `"`), " + ") {
+				found = append(found, [2]int(match[2:4]))
 			}
 		}
 	}
+	return found
+}
+
+// replacePasswords puts a star for each character of the passwords that chosen is true of.
+func replacePasswords(text string, chosen func(password string) bool) string {
+	found := slices.DeleteFunc(Passwords(text), func(at [2]int) bool { return !chosen(text[at[0]:at[1]]) })
 	var hidden strings.Builder
 	for i, r := range text {
-		if slices.ContainsFunc(found, func(at []int) bool { return at[0] <= i && i < at[1] }) {
+		if slices.ContainsFunc(found, func(at [2]int) bool { return at[0] <= i && i < at[1] }) {
 			r = '*'
 		}
 		hidden.WriteRune(r)

@@ -9,13 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"pkgflow/compiler"
 	"pkgflow/compiler/bundle"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
-	"pkgflow/compiler/types"
 	"pkgflow/lang/diag"
 )
 
@@ -132,9 +130,9 @@ func (b *builder) addText(f file) (ok bool) {
 		b.refuse(f.path, fmt.Errorf("it is larger than %d MiB, the limit for a source file", compiler.MaxFileSize>>20), "split it")
 		return false
 	}
-	text, err := decode(data)
-	if err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		b.refuse(f.path, errors.New("it is neither UTF-8 nor UTF-16 with a byte-order mark"), "give a package or an SQL file, saved as UTF-8")
+	text, err := bundle.Text(data)
+	if err != nil {
+		b.refuse(f.path, err, "give a package or an SQL file, saved as UTF-8")
 		return false
 	}
 	b.bundle.Files[f.name], b.stored[f.path] = []byte(text), true
@@ -197,7 +195,7 @@ func (b *builder) addRead(in file, instance *ir.Instance) {
 
 func (b *builder) noteComputed(in file, p *ir.Property, what string) {
 	path := in.beside(p.Pos.File).path
-	text, _ := decode(b.texts[path]) // it has compiled
+	text, _ := bundle.Text(b.texts[path]) // it has compiled
 	source := diag.NewSource(path, text)
 	start := offsetOf(source, p.Pos.Line, p.Pos.Column)
 	b.computed = append(b.computed,
@@ -207,10 +205,6 @@ func (b *builder) noteComputed(in file, p *ir.Property, what string) {
 
 // constantPath follows a literal path as the run will.
 func constantPath(in file, e *ir.Expr) (file, bool) {
-	for ; e != nil && e.Op == ir.Convert && e.Type.Kind == types.Path; e = e.Args[0] {
-		if text := e.Args[0]; text.Type.Kind == types.String {
-			return in.beside(e.Pos.File).beside(text.Value.Str), text.Op == ir.Literal && !text.Value.Null
-		}
-	}
-	return file{}, false
+	path, writtenIn, ok := bundle.LiteralPath(e)
+	return in.beside(writtenIn).beside(path), ok
 }

@@ -10,9 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"pkgflow/compiler/bundle"
 	"pkgflow/lang/diag"
 	"pkgflow/lang/syntax"
@@ -76,11 +73,6 @@ func Quote(b *bundle.Bundle, place string) string {
 		line.WriteString(lexeme.Text)
 	}
 	return line.String()
-}
-
-func decode(data []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
 }
 
 func offsetOf(source *diag.Source, line, column int) int {

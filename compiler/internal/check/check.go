@@ -163,8 +163,8 @@ func absolute(path string) string {
 	return filepath.Clean(path)
 }
 
-// beside resolves a path that is written in the file from.
-func beside(from, path string) string {
+// Beside resolves a path that is written in the file from.
+func Beside(from, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}

@@ -79,7 +79,7 @@ func (c *checker) loadLibrary(name *syntax.String, depth int) bool {
 	if !c.checkPathText(name.Value, name.At) {
 		return false
 	}
-	path := beside(name.At.File(), name.Value)
+	path := Beside(name.At.File(), name.Value)
 	key := absolute(path)
 	switch {
 	case c.imported[key] == done:
@@ -102,15 +102,20 @@ func (c *checker) loadLibrary(name *syntax.String, depth int) bool {
 		return false
 	}
 	c.mistakes = append(c.mistakes, mistakes...)
-	relative, err := filepath.Rel(filepath.Dir(absolute(c.path)), key)
-	if err != nil {
-		relative = key
-	}
-	c.fileNames[file.Source] = filepath.ToSlash(relative)
+	c.fileNames[file.Source] = LibraryName(c.path, path)
 	c.imported[key] = underWay
 	c.declareLibrary(file, depth)
 	c.imported[key] = done
 	return true
+}
+
+// LibraryName is what an ir.Pos of the package at one path calls the library at another.
+func LibraryName(pkg, library string) string {
+	relative, err := filepath.Rel(filepath.Dir(absolute(pkg)), absolute(library))
+	if err != nil {
+		relative = absolute(library)
+	}
+	return filepath.ToSlash(relative)
 }
 
 func (c *checker) unreadable(at diag.Span, path string, err error) {

@@ -118,9 +118,14 @@ func (b *body) ReadFile(property string) (string, bool) {
 	if b.sources == nil {
 		b.sources = map[string]*diag.Source{}
 	}
-	ir.Find(b.instance.Properties, property).Digest = fmt.Sprintf("%.12x", sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))))
+	ir.Find(b.instance.Properties, property).Digest = Digest(data)
 	b.sources[property] = diag.NewSource(path, string(data))
 	return string(data), true
+}
+
+// Digest is that of an ir.Property.
+func Digest(data []byte) string {
+	return fmt.Sprintf("%.12x", sha256.Sum256(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))))
 }
 
 // literalPath returns the file that a property names, if that is known before the run.

@@ -125,7 +125,7 @@ func (c *checker) constant(e *ir.Expr) (types.Value, bool) {
 		}
 		v, ok := c.constant(e.Args[0])
 		if ok && from == types.String && v.Str != "" {
-			v.Str = beside(beside(c.path, e.Pos.File), v.Str)
+			v.Str = Beside(Beside(c.path, e.Pos.File), v.Str)
 		}
 		return v, ok
 	default:

@@ -67,7 +67,7 @@ func (c *checker) loadScan(sym *symbol) {
 	if !ok || name.Str == "" {
 		return // the connection's own check says why
 	}
-	found, err := c.files.Scan(beside(span.Source.Name, name.Str))
+	found, err := c.files.Scan(Beside(span.Source.Name, name.Str))
 	// Nothing depends on the scan, so a mistake here is no fault of the step that names the connection.
 	defer func(faults int) { c.faults = faults }(c.faults)
 	switch {

@@ -53,7 +53,7 @@ func written[T syntax.Expr](l *linter, at ir.Pos) (found T, ok bool) {
 		}
 		around := x
 		x = nil
-		for _, part := range operands(around) {
+		for _, part := range Operands(around) {
 			if part != nil && !isAfter(part.Span().Start, at) && isAfter(part.Span().End, at) {
 				x = part
 			}
@@ -62,7 +62,8 @@ func written[T syntax.Expr](l *linter, at ir.Pos) (found T, ok bool) {
 	return found, false
 }
 
-func operands(x syntax.Expr) []syntax.Expr {
+// Operands returns the parts of an expression, some of which may be nil.
+func Operands(x syntax.Expr) []syntax.Expr {
 	switch x := x.(type) {
 	case *syntax.Member:
 		return []syntax.Expr{x.X}
