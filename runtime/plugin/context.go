@@ -36,6 +36,9 @@ type Context interface {
 	Assign(target ir.Ref, value types.Value)
 	// Log sends a message to the event stream. A warning also visits the handlers.
 	Log(level event.Level, message string)
+	// Touch tells the catalog of something that the step reads or writes. The runtime fills in what it
+	// knows of the component, the connection and a local file. See ReadsFile, ReadsTable and WritesTable.
+	Touch(in spec.Connection, d event.Dataset)
 
 	// Connection returns an open connection, which the runtime closes.
 	Connection(spec.Connection) (Connection, error)

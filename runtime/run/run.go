@@ -11,6 +11,7 @@ import (
 	"os/user"
 	"path/filepath"
 
+	"pkgflow/compiler/bundle"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/event"
@@ -36,6 +37,12 @@ type Options struct {
 	Load func(path string) (*ir.Package, error)
 	// Bundled holds the source files of a built package, by their absolute paths.
 	Bundled map[string][]byte
+	// Snapshot gives the catalog the version of a package that the run enters, as compiler.Compiler's
+	// Snapshot does. Without it, no source is stored.
+	Snapshot func(file string, pkg *ir.Package) (*bundle.Bundle, error)
+	// Command is the command line that, with --resume-run, would resume the run. It is optional, and
+	// is stored, so it must hold no secret.
+	Command []string
 	// Memory is how many bytes of rows the run may hold before it spills; by default DefaultMemory.
 	Memory int64
 	// BatchRows is for tests; 0 is the default.
@@ -83,10 +90,7 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	if err != nil {
 		return event.Failed, err
 	}
-	store, err := state.Open(context.WithoutCancel(ctx), o.State)
-	if errors.Is(err, state.ErrAddress) {
-		return event.Failed, UsageError{err}
-	}
+	store, err := openStore(context.WithoutCancel(ctx), o.State)
 	if err != nil {
 		return event.Failed, err
 	}
@@ -109,20 +113,33 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 		}()
 	}
 	if errors.Is(err, errUnreported) {
-		s.reportSuccess()
+		s.say(event.Event{Kind: event.Message, Level: event.Info, Message: fmt.Sprintf("run %s %v", s.Held.ID, err)})
 		return event.Succeeded, nil
 	}
 	if err != nil {
 		return event.Failed, err
 	}
+	finishRecord, err := s.record(context.WithoutCancel(ctx), runner)
+	if err != nil {
+		return event.Failed, err
+	}
 	result = runner.Run(ctx)
+	finishRecord(result)
 	if err := s.Journal.Save(); err != nil && result != event.Succeeded {
 		return result, nil // the run has said so already
 	}
-	if err := s.Held.End(string(result)); err != nil {
+	if err := s.Held.End(string(result), withoutPasswords(s.Held.Parameters)); err != nil {
 		return event.Failed, err
 	}
 	return result, nil
+}
+
+func openStore(ctx context.Context, address string) (*state.Store, error) {
+	store, err := state.Open(ctx, address)
+	if errors.Is(err, state.ErrAddress) {
+		return nil, UsageError{err}
+	}
+	return store, err
 }
 
 // identity names what it can: a container may have neither a host name nor a user's.

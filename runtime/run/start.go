@@ -28,6 +28,7 @@ type starter struct {
 	control.Config
 	Options Options
 	store   *state.Store
+	resumed bool
 }
 
 func (s *starter) start(ctx context.Context) (*control.Runner, error) {
@@ -51,7 +52,9 @@ func (s *starter) start(ctx context.Context) (*control.Runner, error) {
 		return nil, err
 	}
 	parameters := s.storedParameters()
-	same := slices.DeleteFunc(slices.Clone(unfinished), func(r state.Run) bool { return r.Parameters != parameters })
+	same := slices.DeleteFunc(slices.Clone(unfinished), func(r state.Run) bool {
+		return r.Parameters != parameters && (!r.Ending || r.Parameters != withoutPasswords(parameters))
+	})
 	switch wanted := !s.Options.Restart && (s.Options.Resume || mode != "never"); {
 	case wanted && len(same) > 0:
 		return s.resume(ctx, same[0])
@@ -161,6 +164,7 @@ func (s *starter) resume(ctx context.Context, r state.Run) (_ *control.Runner, e
 	if s.Journal, err = journal.Load(ctx, s.Held); err != nil {
 		return nil, err
 	}
+	s.resumed = true
 	s.Journal.Root().Reopen()
 	if edited := control.New(s.Config).Edited(); len(edited) > 0 && !s.Force {
 		return nil, fmt.Errorf("cannot resume run %s: %s had finished, and has since been edited or removed; "+
@@ -171,15 +175,6 @@ func (s *starter) resume(ctx context.Context, r state.Run) (_ *control.Runner, e
 }
 
 var errUnreported = errors.New("had succeeded when its process was killed, so nothing is left to do")
-
-func (s *starter) reportSuccess() {
-	for _, hear := range s.Subscribers {
-		hear(event.Event{
-			Kind: event.Message, Level: event.Info, Message: fmt.Sprintf("run %s %v", s.Held.ID, errUnreported),
-			Time: time.Now().UTC(), RunID: s.Held.ID, Package: s.Package.Name, Machine: s.Machine, User: s.User,
-		})
-	}
-}
 
 func (s *starter) declared() []*ir.Variable {
 	return slices.DeleteFunc(slices.Clone(s.Package.Root.Variables), func(v *ir.Variable) bool { return v.Role != ir.Param })

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"sync"
+	"time"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
@@ -41,6 +42,8 @@ type attempt struct {
 type writer struct {
 	*publish.Writer
 	onlyErrors bool
+	component  string
+	plan       *plugin.FileChanges
 }
 
 func (f *frame) newAttempt(ctx context.Context) *attempt {
@@ -95,6 +98,8 @@ func (a *attempt) perform() (err error) {
 	salvaged := false
 	if err == nil && !done {
 		if salvaged, err = a.execute(); err == nil {
+			defer a.frame.chargeDestinations(time.Now())
+			a.touchPlanned()
 			err = a.commit()
 		}
 	}
@@ -200,24 +205,31 @@ func (a *attempt) useOf(ref spec.Connection, component *ir.Component) use {
 	return found
 }
 
-func (a *attempt) CreateFile(o plugin.FileOptions) (io.Writer, error) { return a.createFile(o, false) }
+func (a *attempt) CreateFile(o plugin.FileOptions) (io.Writer, error) {
+	return a.createFile(o, "", false)
+}
 
 func (a *attempt) ChangeFiles(folder spec.Path) (*plugin.FileChanges, error) {
+	return a.changeFiles(folder, "")
+}
+
+func (a *attempt) changeFiles(folder spec.Path, component string) (*plugin.FileChanges, error) {
 	w, plan, err := publish.Plan(a.frame.node.Files(), string(folder))
 	a.lock.Lock()
 	defer a.lock.Unlock()
-	a.writers = append(a.writers, &writer{Writer: w})
+	a.writers = append(a.writers, &writer{Writer: w, component: component, plan: plan})
 	return plan, err
 }
 
-func (a *attempt) createFile(o plugin.FileOptions, onlyErrors bool) (io.Writer, error) {
+func (a *attempt) createFile(o plugin.FileOptions, component string, onlyErrors bool) (io.Writer, error) {
 	w, err := publish.Create(a.frame.node.Files(), o)
 	if err != nil {
 		return nil, err
 	}
+	a.Touch(spec.Connection{}, event.Dataset{Component: component, Written: true, Kind: event.File, Name: string(o.Path)})
 	a.lock.Lock()
 	defer a.lock.Unlock()
-	a.writers = append(a.writers, &writer{w, onlyErrors})
+	a.writers = append(a.writers, &writer{Writer: w, onlyErrors: onlyErrors})
 	for _, other := range a.writers[:len(a.writers)-1] {
 		if other.Path == w.Path && (!other.Append || !w.Append) {
 			return nil, fmt.Errorf("this step writes %s twice, and one would replace the other; join the rows with a union, or name two files",

@@ -18,8 +18,8 @@ const codeSessionLost = "session-lost"
 // connection is a declared connection, once its container has started.
 type connection struct {
 	plugin.Connection
-	name  string
-	scope *frame
+	name, kind string
+	scope      *frame
 	// database is nil for a connection of another sort.
 	database dialect.Database
 	// retained is the one session of `retain = true`. Only the holder of its turn touches it.
@@ -43,7 +43,7 @@ func (f *frame) openEach(connections []*ir.Instance) error {
 		if err != nil {
 			return errorAt(instance.Pos, "connection %s: %w", instance.Name, err)
 		}
-		c := &connection{Connection: opened, name: instance.Name, scope: f}
+		c := &connection{Connection: opened, name: instance.Name, kind: instance.Kind, scope: f}
 		c.database, _ = opened.(dialect.Database)
 		f.connections[c.name] = c
 	}

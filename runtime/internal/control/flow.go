@@ -65,9 +65,24 @@ func (a *attempt) runComponents(components []*ir.Component) (salvaged bool, err 
 		}
 	}
 	if a.offer(parts); err == nil {
+		f.emit(event.Event{Kind: event.Counted, Level: event.Debug, Components: slices.Clone(f.counts)})
 		a.notices.add(progress(f.counts))
 	}
 	return salvaged, err
+}
+
+// chargeDestinations shares the time that commits and syncs took among the destinations that had rows.
+func (f *frame) chargeDestinations(since time.Time) {
+	var writers []*event.Component
+	for i, c := range f.counts {
+		if c.Class == string(ir.ClassDestination) && c.Rows > 0 {
+			writers = append(writers, &f.counts[i])
+		}
+	}
+	took := time.Since(since)
+	for _, c := range writers {
+		c.Time += took / time.Duration(len(writers))
+	}
 }
 
 func (a *attempt) reportProgress(flow *dataflow.Flow) (stop func()) {
@@ -168,5 +183,9 @@ func (s *componentScope) Target(ref spec.Connection, p plugin.Participant) (plug
 }
 
 func (s *componentScope) CreateFile(o plugin.FileOptions) (io.Writer, error) {
-	return s.createFile(o, s.onlyErrors)
+	return s.createFile(o, s.component.Name, s.onlyErrors)
+}
+
+func (s *componentScope) ChangeFiles(folder spec.Path) (*plugin.FileChanges, error) {
+	return s.changeFiles(folder, s.component.Name)
 }

@@ -39,6 +39,8 @@ type frame struct {
 	// task's, whose names are not seen from here.
 	parent *frame
 	owner  *turns.Owner
+	// number is event.Event's Frame, unless the frame is quiet.
+	number int64
 
 	// scoped is set if the step's declarations live in this frame. A loop's live in its
 	// iterations, which have their number and item.
@@ -47,6 +49,8 @@ type frame struct {
 	item       types.Value
 	iterations []int
 
+	// declared is set once the step's variables have their first values.
+	declared    bool
 	options     *spec.Options
 	attempt     int
 	threshold   event.Level
@@ -71,7 +75,7 @@ type frame struct {
 // below returns a frame inside f.
 func (f *frame) below(step *ir.Step, node *journal.Node) *frame {
 	c := &frame{
-		runner: f.runner, unit: f.unit, step: step, node: node, parent: f,
+		runner: f.runner, unit: f.unit, step: step, node: node, parent: f, number: f.runner.frames.Add(1),
 		scoped: step.Form != ir.Foreach && step.Form != ir.While, iterations: f.iterations, attempt: f.attempt,
 		threshold: f.threshold, joined: f.joined, enclosing: f.enclosing, heard: f.heard, hearing: f.hearing,
 	}
@@ -109,7 +113,18 @@ func (f *frame) quiet() bool { return f.iteration > 0 || f.called() }
 func (f *frame) emit(e event.Event) {
 	e.Package, e.Step, e.Form = f.unit.pkg.Name, f.path(), string(f.step.Form)
 	e.Iterations, e.Attempt, e.Threshold = slices.Clone(f.iterations), f.attempt, f.threshold
+	speaker := f.speaker()
+	if e.Frame = speaker.number; speaker.parent != nil {
+		e.Parent = speaker.parent.speaker().number
+	}
 	f.runner.emit(e)
+}
+
+func (f *frame) speaker() *frame {
+	for f.quiet() {
+		f = f.parent
+	}
+	return f
 }
 
 // place spells a position as it is reached from the folder of the package that was started.

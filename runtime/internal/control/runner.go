@@ -66,6 +66,7 @@ type Runner struct {
 	secrets mask.Secrets
 	hashes  sync.Map // *ir.Step or *ir.Expr → string
 	called  sync.Map // path → func() (*ir.Package, error)
+	entered sync.Map // path → *ir.Package
 	// recursions counts the calls under way to a package that is among its own callers.
 	recursions atomic.Int64
 	unguarded  sync.Once
@@ -75,6 +76,7 @@ type Runner struct {
 	reached atomic.Bool
 	said    sync.Map // the codes of the failures that have ended the run
 
+	frames   atomic.Int64
 	speaking sync.Mutex
 	logs     []*logTarget
 }
@@ -104,7 +106,7 @@ func (r *Runner) root(interrupt context.Context) *frame {
 	for name, value := range r.Parameters {
 		u.arguments[name] = argument{compute: func() (types.Value, error) { return value, nil }}
 	}
-	root := &frame{runner: r, unit: u, step: r.Package.Root, node: r.Journal.Root(), scoped: true}
+	root := &frame{runner: r, unit: u, step: r.Package.Root, node: r.Journal.Root(), scoped: true, number: r.frames.Add(1)}
 	root.owner = &turns.Owner{Name: "the package"}
 	return root
 }
@@ -125,16 +127,28 @@ func (r *Runner) stored(err error) error {
 // emit sends an event to every subscriber, without its secrets.
 func (r *Runner) emit(e event.Event) {
 	e.Message = r.secrets.Hide(e.Message)
-	e.RunID, e.Machine, e.User = r.Held.ID, r.Machine, r.User
+	e.RunID, e.Lineage, e.Machine, e.User = r.Held.ID, r.Held.Lineage, r.Machine, r.User
 	r.speaking.Lock()
 	defer r.speaking.Unlock()
 	e.Time = time.Now().UTC()
 	for _, hear := range r.Subscribers {
 		hear(e)
 	}
-	for _, target := range r.logs {
-		target.offer(e)
+	for i := 0; i < len(r.logs) && e.Kind.Logged(); i++ {
+		r.logs[i].offer(e)
 	}
+}
+
+// Loaded returns the package in a file that the run has entered.
+func (r *Runner) Loaded(file string) *ir.Package {
+	pkg, _ := r.entered.Load(file)
+	return pkg.(*ir.Package)
+}
+
+// StoreFailed reports whether the run has said that the state store failed.
+func (r *Runner) StoreFailed() bool {
+	_, said := r.said.Load(codeState)
+	return said
 }
 
 // load compiles a called package once for the run.

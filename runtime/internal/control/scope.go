@@ -19,6 +19,7 @@ func (f *frame) openScope() error {
 	if err := f.declareVariables(); err != nil {
 		return err
 	}
+	f.declared = true
 	return f.openConnections()
 }
 

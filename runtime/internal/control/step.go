@@ -26,6 +26,9 @@ func (f *frame) run(ctx context.Context, failures *tally, doomed error) (event.R
 	if !f.quiet() && (err != nil || f.options.Enabled) {
 		f.announceStart()
 	}
+	if f.step.Form == ir.Root {
+		f.announceEntry()
+	}
 	if err == nil && f.options.Enabled {
 		err = f.start(ctx)
 	}
@@ -159,6 +162,7 @@ func (f *frame) attempts(ctx context.Context) error {
 		case <-time.After(delay):
 		}
 		f.attempt++
+		f.emit(event.Event{Kind: event.Retry, Level: event.Debug, Duration: delay, Components: f.counts})
 		for _, c := range f.connections {
 			c.renewable.Store(true)
 		}

@@ -52,11 +52,15 @@ type Flow struct {
 	limits  map[string]*errorLimit // by the component, or the use of a subflow, that has them
 	// hurried lets destinations write although a reference is still unread.
 	hurried bool
+	clock   clock
+	// meter is for the work between pipelines.
+	meter meter
 }
 
 // New prepares a dataflow.
 func New(components []*ir.Component, config Config) *Flow {
 	f := &Flow{Config: config, nodes: link(components), limits: map[string]*errorLimit{}}
+	f.meter.clock = &f.clock
 	if f.BatchRows == 0 {
 		f.BatchRows = DefaultBatchRows
 	}
@@ -133,6 +137,7 @@ func (f *Flow) salvage(ctx context.Context, cause error) bool {
 func (f *Flow) open(n *node) (err error) {
 	defer func() { err = n.blame(err) }()
 	defer catchPanic(&err)
+	defer f.meter.turnTo(f.meter.turnTo(n))
 	n.opened = true
 	view := &component{Scope: f.Scope(n.written, n.onlyErrors), flow: f, node: n, batchRows: f.BatchRows}
 	if err := f.limitErrors(n, view); err != nil {

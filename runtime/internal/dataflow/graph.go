@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/types"
@@ -42,7 +43,7 @@ type node struct {
 	finished  bool
 	limits    []*errorLimit
 
-	taken       atomic.Int64
+	taken, time atomic.Int64
 	given       []atomic.Int64
 	done, total atomic.Int64
 	notesLock   sync.Mutex
@@ -123,6 +124,7 @@ func (n *node) counts() event.Component {
 	defer n.notesLock.Unlock()
 	c := event.Component{
 		Name: n.Name, Class: string(n.Class), Notes: slices.Clone(n.notes), Done: n.done.Load(), Total: n.total.Load(),
+		Time: time.Duration(n.time.Load()),
 	}
 	if spilled := n.memory.Spilled(); spilled > 0 {
 		c.Notes = append(c.Notes, event.Count{Name: "bytes spilled", Value: spilled})

@@ -50,10 +50,11 @@ type worker struct {
 	flushers []*stage // each before those that it feeds
 	chunk    int64
 	hasTurn  bool
+	meter
 }
 
 func (p *pipeline) work(ctx context.Context) {
-	w := &worker{pipeline: p}
+	w := &worker{pipeline: p, meter: meter{clock: &p.flow.clock}}
 	for {
 		more, err := w.claim(ctx)
 		if !more {
@@ -97,6 +98,7 @@ func (w *worker) claimFromSource(ctx context.Context) (more bool, err error) {
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
+	defer w.turnTo(w.turnTo(w.pipeline.start.node))
 	if w.reader == nil {
 		w.head = &stage{worker: w, node: w.pipeline.start.node}
 		if w.reader, err = w.pipeline.source.NewReader(w.head); err != nil {
@@ -112,6 +114,7 @@ func (w *worker) claimFromSource(ctx context.Context) (more bool, err error) {
 func (w *worker) read() (err error) {
 	defer func() { err = w.head.node.blame(err) }()
 	defer catchPanic(&err)
+	defer w.turnTo(w.turnTo(w.head.node))
 	return w.head.settle(w.reader.Read())
 }
 
@@ -143,6 +146,7 @@ func (w *worker) awaitTurn() error {
 	if w.hasTurn {
 		return nil
 	}
+	defer w.turnTo(w.turnTo(nil))
 	p := w.pipeline
 	p.turns.Lock()
 	defer p.turns.Unlock()

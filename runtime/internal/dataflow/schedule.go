@@ -61,7 +61,9 @@ func (f *Flow) advance() error {
 					return err
 				}
 			}
+			f.meter.turnTo(n)
 			ended, err := n.endInputs()
+			f.meter.turnTo(nil)
 			if err != nil {
 				return err
 			}

@@ -110,6 +110,7 @@ func (s *stage) takeHalves(b *vec.Batch) error {
 }
 
 func (s *stage) take(b *vec.Batch) error {
+	defer s.worker.turnTo(s.worker.turnTo(s.node))
 	if s.flusher != nil {
 		bytes := weight(b)
 		if bytes > mostHeldBytes && len(b.Rows) > 1 {
@@ -141,6 +142,7 @@ func (s *stage) flush() (err error) {
 	}
 	defer func() { s.broken, err = err != nil, s.node.blame(err) }()
 	defer catchPanic(&err)
+	defer s.worker.turnTo(s.worker.turnTo(s.node))
 	s.held, s.heldBytes = 0, 0
 	return s.flusher.Flush()
 }

@@ -13,7 +13,8 @@ import (
 	"sync"
 )
 
-const hidden = "***"
+// Hidden stands for a secret.
+const Hidden = "***"
 
 // Secrets is the secrets that a run has met. Its zero value is ready, and it is safe for
 // concurrent use.
@@ -93,7 +94,7 @@ func (s *Secrets) Hide(text string) string {
 	done := 0
 	for _, found := range spans {
 		if found.start >= done {
-			safe.WriteString(text[done:found.start] + hidden)
+			safe.WriteString(text[done:found.start] + Hidden)
 		}
 		done = max(done, found.end)
 	}

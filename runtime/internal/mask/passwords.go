@@ -60,3 +60,22 @@ func valuesAt(text string) (values []string) {
 	amongKeywords := nextKeyword.Split(line, 2)[0]
 	return []string{strings.TrimSpace(inList), inQuery, amongKeywords, backslash.ReplaceAllString(amongKeywords, "$1")}
 }
+
+// Parameter masks a parameter that is no secret by its type: all of it if its name says that it is
+// a password, and else those in what looks like a connection string or a URL.
+func Parameter(name, text string) string {
+	if namesPassword(name) {
+		return Hidden
+	}
+	if !strings.ContainsAny(text, "=@") {
+		return text
+	}
+	var found Secrets
+	found.AddPasswords(text)
+	return found.Hide(text)
+}
+
+func namesPassword(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, "password") || strings.HasSuffix(name, "passwd") || strings.HasSuffix(name, "passphrase")
+}

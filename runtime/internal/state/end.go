@@ -29,7 +29,10 @@ func (s *Store) endingRuns(ctx context.Context, name, file string) (runs []Run, 
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, found...)
+		for _, r := range found {
+			r.Ending = true
+			runs = append(runs, r)
+		}
 	}
 	return slices.DeleteFunc(runs, func(r Run) bool { return r.Status == Succeeded }), nil
 }
@@ -42,8 +45,8 @@ func (h *Held) Unreported(ctx context.Context) (bool, error) {
 	return h.store.isEnding(ctx, h.ID)
 }
 
-// End records how the run ended. One that succeeded needs its checkpoints no more.
-func (h *Held) End(status string) error {
+// End records how the run ended. One that succeeded needs its checkpoints no more, nor its whole parameters.
+func (h *Held) End(status, keptParameters string) error {
 	if status == Succeeded {
 		ctx, stop := h.store.bound(context.Background())
 		defer stop()
@@ -55,6 +58,7 @@ func (h *Held) End(status string) error {
 	err := h.write(true, func(tx *Tx) {
 		tx.Exec("UPDATE run SET status = ?1, ended = ?2 WHERE lineage = ?3", status, time.Now(), h.Lineage)
 		if status == Succeeded {
+			tx.Exec("UPDATE run SET parameters = ?1 WHERE lineage = ?2 AND parameters <> ?1", keptParameters, h.Lineage)
 			tx.Exec("DELETE FROM checkpoint WHERE lineage = ?1", h.Lineage)
 		}
 	})

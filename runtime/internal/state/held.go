@@ -146,9 +146,9 @@ func (h *Held) Supersede() error {
 }
 
 // Abandon drops the run's checkpoints, so that nothing can resume it.
-func (h *Held) Abandon() error {
+func (h *Held) Abandon(keptParameters string) error {
 	err := h.write(true, func(tx *Tx) {
-		tx.Exec("UPDATE run SET superseded = 1, abandoned = 1 WHERE lineage = ?1", h.Lineage)
+		tx.Exec("UPDATE run SET superseded = 1, abandoned = 1, parameters = ?1 WHERE lineage = ?2", keptParameters, h.Lineage)
 		tx.Exec("DELETE FROM checkpoint WHERE lineage = ?1", h.Lineage)
 	})
 	h.Abandoned = err == nil

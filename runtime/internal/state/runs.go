@@ -29,6 +29,8 @@ type Run struct {
 	Machine, User string
 	// Abandoned is set once its checkpoints have been given up.
 	Abandoned bool
+	// Ending is set, by Unfinished, for a run that has succeeded but has not said so.
+	Ending bool
 }
 
 // Unfinished returns a package's runs that no later one has taken the place of, newest first.

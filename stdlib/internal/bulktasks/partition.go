@@ -60,7 +60,9 @@ func runSwitch(c plugin.TaskContext, p *switchProperties) error {
 		if _, err := describe(c, target.Session(), table); err != nil {
 			return err
 		}
+		plugin.WritesTable(c, p.Connection, table)
 	}
+	plugin.ReadsTable(c, p.Connection, p.WorkTable)
 	err = switcher.SwitchPartition(c, dialect.Partition{
 		Table: p.Table, WorkTable: p.WorkTable, Replace: p.Replace,
 		From: types.Typed{Type: p.From.Type, Value: from}, To: types.Typed{Type: p.To.Type, Value: to},

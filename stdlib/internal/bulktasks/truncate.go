@@ -28,6 +28,7 @@ func runTruncate(c plugin.TaskContext, p *truncateProperties) error {
 	if _, err := describe(c, session, p.Table); err != nil {
 		return err
 	}
+	plugin.WritesTable(c, p.Connection, p.Table)
 	if err := session.Truncate(c, p.Table); err != nil {
 		return plugin.Errorf(loading.CodeSQL, "table %s: %w", p.Table, err)
 	}

@@ -59,6 +59,7 @@ func openSource(flow plugin.Flow, p *sourceProperties) (plugin.Source, error) {
 	if err := s.open(c.file(flow)); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	plugin.ReadsFile(flow, c.file(flow))
 	return s, nil
 }
 

@@ -204,7 +204,9 @@ func (q *Sequence) Next() (_ *Input, err error) {
 	if err := q.Close(); err != nil || len(q.left) == 0 {
 		return nil, err
 	}
-	q.current, err = q.left[0].Open()
+	if q.current, err = q.left[0].Open(); err == nil {
+		plugin.ReadsFile(q.flow, q.current.Path)
+	}
 	q.left = q.left[1:]
 	return q.current, err
 }

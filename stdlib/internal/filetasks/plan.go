@@ -138,6 +138,7 @@ func readFile(c plugin.Context, path string, read func(*os.File, fs.FileInfo) er
 		return err
 	}
 	defer file.Close()
+	plugin.ReadsFile(c, spec.Path(path))
 	if err := read(file, before); err != nil {
 		return err
 	}

@@ -61,6 +61,7 @@ func Join(flow plugin.Flow, job Job, participant plugin.Participant) (w *Writer,
 	if w.Target, err = flow.Target(job.Connection, participant); err != nil {
 		return nil, err
 	}
+	plugin.WritesTable(flow, job.Connection, job.Table)
 	committed := w.Target.Committed()
 	if job.Replaces && !w.Target.FeedsBack() {
 		committed = nil

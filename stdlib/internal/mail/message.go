@@ -106,6 +106,7 @@ func send(c plugin.TaskContext, l *letter) error {
 			return plugin.Errorf(codeMessage, "attachments: %w", err)
 		}
 		defer file.Close()
+		plugin.ReadsFile(c, path)
 		message.AttachReadSeeker(filepath.Base(string(path)), file)
 	}
 	s, ok := connection.(*server)

@@ -69,6 +69,7 @@ var importKind = plugin.NewTransform(spec.Def[importProperties]{
 		return []spec.Output{{Columns: addColumn(c, c.Inputs()[0].Columns, "content_column", p.ContentColumn, content)}}
 	},
 }, func(flow plugin.Flow, p *importProperties) (_ plugin.Transform, err error) {
+	plugin.ReadsFile(flow, p.Folder) // its files are as many as the rows
 	t := &importer{importProperties: p, spooler: spooler{flow.Memory().NewSpool()}, flow: flow, decoder: spill.NewDecoder(flow.Inputs()[0])}
 	t.name, err = flow.Compile(p.File.Expr, plugin.SideBySide(flow.Inputs()))
 	return t, err

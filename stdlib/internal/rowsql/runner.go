@@ -14,6 +14,7 @@ import (
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/loading"
 	"pkgflow/stdlib/internal/replay"
+	"pkgflow/stdlib/internal/sqltext"
 )
 
 // runner is the part of a command or a dispatch that its workers share, and touch only in their turns.
@@ -48,6 +49,9 @@ func openRunner(flow plugin.Flow, p writing, cases []branch, columns outputs) (_
 	}
 	if r.target, err = flow.Target(p.Connection, r); err != nil {
 		return nil, err
+	}
+	for _, b := range cases {
+		sqltext.Touch(flow, p.Connection, b.query, r.target.Database().Syntax())
 	}
 	if err = r.prepare(columns); err == nil {
 		err = r.restore(columns.Columns())

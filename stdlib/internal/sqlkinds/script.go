@@ -21,6 +21,7 @@ import (
 // script is SQL that is cut into parts, with the values of their names.
 type script struct {
 	file  string // as messages show it; empty for a `query` property
+	text  string
 	parts []part
 }
 
@@ -35,7 +36,7 @@ type part struct {
 
 // bindScript looks every name up, so that a wrong one stops the script before any of it runs.
 func bindScript(c plugin.Context, db dialect.Database, file, text string, secrets bool) (*script, error) {
-	s := &script{file: file}
+	s := &script{file: file, text: text}
 	parts, err := sqltext.Split(text, db.Syntax())
 	if bad, ok := errors.AsType[*sqltext.Error](err); ok {
 		return nil, plugin.Errorf(codeSQL, "%s: %s; %s", s.place(bad.Line), bad.Problem, bad.Remedy)

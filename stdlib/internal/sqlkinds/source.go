@@ -9,6 +9,7 @@ import (
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/loading"
+	"pkgflow/stdlib/internal/sqltext"
 )
 
 type declaredColumns = spec.Declared[struct{}]
@@ -88,6 +89,7 @@ func openQuerySource(flow plugin.Flow, p *querySourceProperties) (plugin.Source,
 	if err != nil {
 		return nil, err
 	}
+	sqltext.Touch(flow, p.Connection, p.Query, db.Syntax())
 	query := &s.parts[0]
 	return &source{
 		flow: flow, columns: p.Columns.Columns(),
@@ -106,6 +108,7 @@ func openTableSource(flow plugin.Flow, p *tableSourceProperties) (plugin.Source,
 	if err != nil {
 		return nil, err
 	}
+	plugin.ReadsTable(flow, p.Connection, p.Table)
 	return &source{
 		flow: flow, columns: p.Columns.Columns(),
 		start:  func() (dialect.Rows, error) { return session.Query(flow, query) },

@@ -7,6 +7,7 @@ import (
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/sqltext"
 )
 
 type taskProperties struct {
@@ -80,6 +81,7 @@ func runTask(c plugin.TaskContext, p *taskProperties) error {
 	if err := s.placeOut(p.Out); err != nil {
 		return err
 	}
+	sqltext.Touch(c, p.Connection, s.text, db.Syntax())
 	hear := dialect.Listener{Message: func(text string, warning bool) {
 		level := event.Info
 		if warning {

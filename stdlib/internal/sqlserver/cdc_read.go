@@ -26,6 +26,7 @@ type changeSource struct {
 
 func openChanges(flow plugin.Flow, p *cdcProperties) (plugin.Source, error) {
 	_, session, err := flow.Session(p.Connection)
+	plugin.ReadsTable(flow, p.Connection, "cdc."+quote(p.CaptureInstance+"_CT"))
 	return &changeSource{cdcProperties: p, flow: flow, session: session}, err
 }
 

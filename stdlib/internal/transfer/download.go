@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"pkgflow/compiler/spec"
+	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 )
 
@@ -67,6 +68,9 @@ func (d *download) run(c plugin.TaskContext, s session) (err error) {
 		e, err := s.need(source, file)
 		if err != nil {
 			return err
+		}
+		if d.touch(c, source, false); plan == nil {
+			c.Touch(spec.Connection{}, event.Dataset{Kind: event.File, Name: targets[i], Written: true})
 		}
 		if err := d.copy(c, s, plan, source, e.size, targets[i]); err != nil {
 			return err

@@ -37,6 +37,8 @@ var ftpConnection = plugin.NewConnection(spec.Def[ftpServer]{
 func (s *ftpServer) Close() error                       { return nil }
 func (s *ftpServer) Validate(v plugin.Validation) error { return validateLogin(v, s) }
 
+func (*ftpServer) scheme() string { return "ftp" }
+
 func (s *ftpServer) address() (string, error) {
 	if s.TLS == "implicit" {
 		return s.Address(990)

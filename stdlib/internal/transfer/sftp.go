@@ -56,6 +56,7 @@ func checkSFTP(s *sftpServer, c spec.Checker) {
 
 func (s *sftpServer) Close() error                       { return nil }
 func (s *sftpServer) Validate(v plugin.Validation) error { return validateLogin(v, s) }
+func (*sftpServer) scheme() string                       { return "sftp" }
 func (s *sftpServer) address() (string, error)           { return s.Address(22) }
 
 func (s *sftpServer) login(conversation *link.Link, address string) (protocol, error) {

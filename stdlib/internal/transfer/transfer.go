@@ -17,6 +17,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
+	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/link"
 )
@@ -43,6 +44,7 @@ const providesTransfer = "file transfer"
 // server is a connection of either kind.
 type server interface {
 	Open(context.Context) *link.Link
+	scheme() string
 	address() (string, error)
 	login(conversation *link.Link, address string) (protocol, error)
 }
@@ -104,6 +106,14 @@ func (r remote) visit(c plugin.Context, paths []string, work func(session) error
 		return fmt.Errorf("the connection %s is not of the kind sftp or ftp", r.Connection.Name)
 	}
 	return converse(c, s, work)
+}
+
+// touch tells the catalog of a file on the server, once visit has reached that.
+func (r remote) touch(c plugin.Context, path string, written bool) {
+	connection, _ := c.Connection(r.Connection)
+	s := connection.(server)
+	address, _ := s.address()
+	c.Touch(r.Connection, event.Dataset{Kind: event.Remote, Name: s.scheme() + "://" + address + "/" + strings.TrimPrefix(path, "/"), Written: written})
 }
 
 func converse(ctx context.Context, s server, work func(session) error) error {

@@ -45,6 +45,8 @@ var uploadTask = plugin.NewTask(spec.Def[upload]{
 		}
 		for i, source := range sources {
 			paths[i] = source.path
+			plugin.ReadsFile(c, spec.Path(source.path))
+			u.touch(c, source.target, true)
 			if err := u.copy(c, s, source); err != nil {
 				return err
 			}

@@ -60,6 +60,7 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transfo
 	if d.store, err = newStore(flow, target.Database(), target.Session(), p.Place); err != nil {
 		return nil, err
 	}
+	plugin.WritesTable(flow, p.Connection, p.Table)
 	t, _ := types.Unify(p.Value.Type, p.Since.Type) // checkSince has seen that there is one
 	if d.since, err = evaluate(flow, "since", p.Since, t.OrNull()); err != nil {
 		return nil, err

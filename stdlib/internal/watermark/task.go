@@ -67,6 +67,7 @@ func runTask(c plugin.TaskContext, p *taskProperties) error {
 	if err != nil {
 		return err
 	}
+	c.Touch(p.Connection, event.Dataset{Kind: event.Table, Name: p.Table, Written: p.Value.Expr != nil})
 	if p.Value.Expr == nil {
 		return s.blame(p.read(s))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
+	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/link"
 )
@@ -101,6 +102,13 @@ func run(c plugin.TaskContext, p *properties) error {
 	defer conversation.Close()
 	secrets := p.mask(c)
 	code := codeRequest
+	if u, err := p.address(); err == nil {
+		reads := p.method() == http.MethodGet || p.method() == http.MethodHead
+		c.Touch(spec.Connection{}, event.Dataset{Kind: event.Remote, Name: secrets.Replace(bare(u)), Written: !reads})
+	}
+	if p.BodyFile != nil {
+		plugin.ReadsFile(c, *p.BodyFile)
+	}
 	response, err := p.send(conversation)
 	if err == nil {
 		defer response.Body.Close()
