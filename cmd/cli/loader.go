@@ -24,6 +24,7 @@ import (
 type loader struct {
 	compiler *compiler.Compiler
 	loaded   sync.Map // path → *ir.Package
+	compiled sync.Map // absolute path → []byte
 
 	catalog *spec.Catalog
 	// main is the package's own file. For a built one, it is where that file would lie beside it.
@@ -77,7 +78,22 @@ func (l *loader) read(path string) ([]byte, error) {
 	if data, ok := l.built.Files[path]; ok {
 		return data, nil
 	}
-	return compiler.ReadFile(path)
+	data, err := compiler.ReadFile(path)
+	if err == nil {
+		l.compiled.Store(absolute(path), data)
+	}
+	return data, err
+}
+
+// snapshot takes the texts that were compiled, whatever the disk has by now.
+func (l *loader) snapshot(file string, pkg *ir.Package) (*bundle.Bundle, error) {
+	stored, _, err := compiler.New(l.catalog, func(path string) ([]byte, error) {
+		if data, ok := l.compiled.Load(path); ok {
+			return data.([]byte), nil
+		}
+		return l.read(path)
+	}).Snapshot(file, pkg)
+	return stored, err
 }
 
 func (l *loader) load(path string) (*ir.Package, error) {

@@ -31,8 +31,12 @@ const (
 type pkgrunGrammar struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Run     runCommand     `cmd:"" default:"withargs" help:"Run a package. The word run may be left out: pkgrun FILE.pkg."`
-	History historyCommand `cmd:"" help:"List the latest runs."`
+	Run     runCommand        `cmd:"" default:"withargs" help:"Run a package. The word run may be left out: pkgrun FILE.pkg."`
+	History historyCommand    `cmd:"" help:"List runs, the newest first."`
+	Show    showCommand       `cmd:"" help:"Say how a run went: its steps, why it failed, and where its time went."`
+	Lineage rowLineageCommand `cmd:"" help:"Say where a stamped row came from: its run, package version, parameters, files and tables."`
+	Prune   pruneCommand      `cmd:"" help:"Remove old runs from the catalog."`
+	Abandon abandonCommand    `cmd:"" help:"Give up unfinished runs: drop their checkpoints, so that they can be pruned."`
 
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete this command."`
 }
@@ -76,7 +80,7 @@ func (*runCommand) Help() string {
 		"5 package does not compile, 6 bad command line or parameters.\n\n" +
 		"It also takes dtexec's /File, /Set, /Parameter, /ConfigFile, /Connection, /Checkpointing, /CheckFile, /Restart, " +
 		"/MaxConcurrent, /Validate, /WarnAsError and /Reporting.\n\n" +
-		"pkgrun history lists the latest runs. pkgrun completion SHELL prints a shell's completion script."
+		"The other commands are history, show, lineage, ui, prune, abandon and completion; pkgrun COMMAND --help tells of each."
 }
 
 func (c *runCommand) execute(registry *plugin.Registry) int {
@@ -121,6 +125,8 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		Subscribers: []event.Subscriber{log.Hear},
 		Load:        packages.load,
 		Bundled:     packages.built.Files,
+		Snapshot:    packages.snapshot,
+		Command:     c.resumeCommand(pkg),
 		BatchRows:   batchRows,
 		Memory:      int64(c.Memory),
 		State:       c.State,

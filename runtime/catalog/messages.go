@@ -10,8 +10,9 @@ import (
 
 // MessageFilter picks messages. Its zero value picks all.
 type MessageFilter struct {
-	// Level is the least that they must have.
-	Level event.Level
+	// Level is the least that they must have or, with Exactly, the only one.
+	Level   event.Level
+	Exactly bool
 	// Step is a path; the messages of the steps inside it come too.
 	Step    string
 	Process int
@@ -28,7 +29,7 @@ func (c *Catalog) Messages(ctx context.Context, r Run, f MessageFilter) ([]Messa
 	q.need(true, "lineage =", r.Lineage)
 	q.need(f.After > 0, "id >", f.After)
 	q.need(f.Process > 0, "process =", f.Process)
-	if f.Level != "" {
+	if q.need(f.Exactly, "level =", string(f.Level)); f.Level != "" {
 		levels := []event.Level{event.Debug, event.Info, event.Warn, event.Critical, event.None}
 		needOneOf(&q, "level", slices.DeleteFunc(levels, func(l event.Level) bool { return !l.Passes(f.Level) }))
 	}

@@ -18,6 +18,8 @@ type Filter struct {
 	Results []Result
 	// A run must have started at Since or later, and before Until.
 	Since, Until time.Time
+	// Latest picks only the latest run of each package.
+	Latest bool
 	// Before is a lineage number that the runs must be below, for the next page of a list.
 	Before int64
 	Limit  int
@@ -36,6 +38,9 @@ func (c *Catalog) Runs(ctx context.Context, f Filter) (found []Run, err error) {
 		q.need(!f.Until.IsZero(), "started <", f.Until)
 		q.need(f.Before > 0, "lineage <", f.Before)
 		needOneOf(&q, "status", stored)
+		if f.Latest {
+			q.conditions = append(q.conditions, isLatest)
+		}
 		if f.Version != "" {
 			q.conditions = append(q.conditions, "lineage IN (SELECT lineage FROM version_use WHERE hash = "+q.mark(f.Version)+")")
 		}
@@ -58,15 +63,16 @@ func (c *Catalog) Runs(ctx context.Context, f Filter) (found []Run, err error) {
 	}
 }
 
+// isLatest skips along the index from name to name, where GROUP BY would read every run.
+const isLatest = `lineage IN (
+	WITH RECURSIVE p(name) AS (
+		SELECT min(package) FROM run
+		UNION ALL SELECT (SELECT min(package) FROM run WHERE package > p.name) FROM p WHERE name IS NOT NULL)
+	SELECT (SELECT lineage FROM run WHERE package >= p.name AND package <= p.name ORDER BY package DESC, lineage DESC LIMIT 1) FROM p)`
+
 // Latest returns the latest run of each package, by name.
 func (c *Catalog) Latest(ctx context.Context) ([]Run, error) {
-	// It skips along the index from name to name, where GROUP BY would read every run.
-	return c.runs(ctx, ` WHERE lineage IN (
-		WITH RECURSIVE p(name) AS (
-			SELECT min(package) FROM run
-			UNION ALL SELECT (SELECT min(package) FROM run WHERE package > p.name) FROM p WHERE name IS NOT NULL)
-		SELECT (SELECT lineage FROM run WHERE package >= p.name AND package <= p.name ORDER BY package DESC, lineage DESC LIMIT 1) FROM p)
-		ORDER BY package`)
+	return c.runs(ctx, " WHERE "+isLatest+" ORDER BY package")
 }
 
 // Run returns the run with an id or a lineage number.

@@ -20,6 +20,11 @@ func (c *Catalog) Current(ctx context.Context) ([]Version, error) {
 		WHERE place = 1) ORDER BY package`)
 }
 
+// VersionsIn returns those that a run entered: its package's first, then its children's.
+func (c *Catalog) VersionsIn(ctx context.Context, r Run) ([]Version, error) {
+	return c.versions(ctx, "WHERE hash IN (SELECT hash FROM version_use WHERE lineage = ?1) ORDER BY package <> ?2, package, number", r.Lineage, r.Package)
+}
+
 // Version returns the version with a hash.
 func (c *Catalog) Version(ctx context.Context, hash string) (Version, error) {
 	versions, err := c.versions(ctx, "WHERE hash = ?1", hash)

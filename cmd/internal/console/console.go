@@ -77,14 +77,14 @@ func (c *Console) Hear(e event.Event) {
 	switch {
 	case e.Kind == event.Progress:
 		if event.Info.Passes(threshold) {
-			c.display.update(e, e.Time.Sub(cmp.Or(c.started[instance(e)], e.Time)))
+			c.display.update(e, e.Time.Sub(cmp.Or(c.started[Instance(e)], e.Time)))
 		}
 		return
 	case e.Form == "dataflow" && e.Kind == event.Start:
-		c.started[instance(e)] = e.Time
+		c.started[Instance(e)] = e.Time
 	case e.Form == "dataflow" && e.Kind == event.Finish:
-		delete(c.started, instance(e))
-		c.display.remove(instance(e))
+		delete(c.started, Instance(e))
+		c.display.remove(Instance(e))
 	}
 	if e.Level.Passes(threshold) {
 		c.format.event(c.display, e)
@@ -142,12 +142,12 @@ func (c *Console) Close() {
 	}
 }
 
-// instance names a step together with its iterations, as in load_files/load[2].
-func instance(e event.Event) string {
+// Instance names a step together with its iterations, as in load_files/load[2].
+func Instance(e event.Event) string {
 	var name strings.Builder
 	name.WriteString(cmp.Or(e.Step, e.Package))
 	for _, iteration := range e.Iterations {
-		name.WriteString("[" + grouped(int64(iteration)) + "]")
+		name.WriteString("[" + Grouped(int64(iteration)) + "]")
 	}
 	return name.String()
 }

@@ -47,3 +47,16 @@ func writeJSON[T any](w io.Writer, value T) {
 		_, _ = io.WriteString(w, escapeJSON(line.String()))
 	}
 }
+
+// WriteJSON writes one indented value, with nothing in it that could command a terminal.
+func WriteJSON[T any](w io.Writer, value T) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, escapeJSON(text.String()))
+	return err
+}

@@ -37,7 +37,7 @@ func (d *liveDisplay) Write(lines []byte) (int, error) {
 }
 
 func (d *liveDisplay) update(progress event.Event, elapsed time.Duration) {
-	name, now := instance(progress), readingOf(progress, elapsed)
+	name, now := Instance(progress), readingOf(progress, elapsed)
 	bar := d.bars[name]
 	if bar == nil {
 		bar = &flowBar{}

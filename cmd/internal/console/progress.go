@@ -32,7 +32,7 @@ func readingOf(progress event.Event, elapsed time.Duration) reading {
 func (r reading) String() string {
 	text := rows(r.rows)
 	if r.elapsed > 0 {
-		text += ", " + grouped(int64(float64(r.rows)/r.elapsed.Seconds())) + " rows/s"
+		text += ", " + Grouped(int64(float64(r.rows)/r.elapsed.Seconds())) + " rows/s"
 	}
 	if r.total > 0 {
 		text += fmt.Sprintf(", %d%%", min(100*r.done/r.total, 100))
@@ -50,7 +50,7 @@ type plainDisplay struct {
 }
 
 func (d *plainDisplay) update(progress event.Event, elapsed time.Duration) {
-	if name := instance(progress); elapsed-d.shownAt[name] >= plainProgressInterval {
+	if name := Instance(progress); elapsed-d.shownAt[name] >= plainProgressInterval {
 		d.shownAt[name] = elapsed
 		progress.Level, progress.Message = event.Info, readingOf(progress, elapsed).String()
 		d.format.event(d, progress)

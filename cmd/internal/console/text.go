@@ -15,12 +15,19 @@ import (
 // textFormat writes `TIME LEVEL[code] STEP: MESSAGE (PLACE)`.
 type textFormat struct{}
 
+// Line returns an event as the text log has it.
+func Line(e event.Event) string {
+	var line strings.Builder
+	textFormat{}.event(&line, e)
+	return line.String()
+}
+
 func (textFormat) event(w io.Writer, e event.Event) {
 	head := e.Time.UTC().Format(time.RFC3339) + " " + string(e.Level)
 	if e.Code != "" && e.Code != string(e.Level) { // a plain warning has no code but "warning"
 		head += "[" + e.Code + "]"
 	}
-	if step := instance(e); step != "" {
+	if step := Instance(e); step != "" {
 		head += " " + step
 	}
 	if e.Attempt > 1 {
@@ -31,7 +38,7 @@ func (textFormat) event(w io.Writer, e event.Event) {
 	case event.Start:
 		message = "started"
 	case event.Finish:
-		message = string(e.Result) + " in " + brief(e.Duration)
+		message = string(e.Result) + " in " + Brief(e.Duration)
 	}
 	if e.Place != "" {
 		place = " (" + e.Place + ")"
@@ -49,7 +56,7 @@ func (textFormat) summary(w io.Writer, s *summary) {
 	for _, step := range s.steps() {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", Escape(step.Step), results(step.Results), step.time())
 		for _, c := range step.Components {
-			fmt.Fprintf(table, "  %s\t%s\t%s\n", Escape(c.Name), rows(c.Rows), Escape(otherCounts(c)))
+			fmt.Fprintf(table, "  %s\t%s\t%s\n", Escape(c.Name), rows(c.Rows), Escape(OtherCounts(c)))
 		}
 	}
 	_ = table.Flush() // into memory
@@ -58,9 +65,9 @@ func (textFormat) summary(w io.Writer, s *summary) {
 		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
 	}
 	if s.unlisted > 0 {
-		fmt.Fprintf(&trimmed, "and %s more steps\n", grouped(s.unlisted))
+		fmt.Fprintf(&trimmed, "and %s more steps\n", Grouped(s.unlisted))
 	}
-	fmt.Fprintf(w, "%s%s %s in %s\n", trimmed.String(), Escape(s.run.Package), s.run.Result, brief(s.run.Duration))
+	fmt.Fprintf(w, "%s%s %s in %s\n", trimmed.String(), Escape(s.run.Package), s.run.Result, Brief(s.run.Duration))
 }
 
 // results gives "succeeded" for a step that came up once, and else "9 succeeded, 1 failed".
@@ -70,7 +77,7 @@ func results(counts []event.Count) string {
 	}
 	parts := make([]string, len(counts))
 	for i, count := range counts {
-		parts[i] = grouped(count.Value) + " " + count.Name
+		parts[i] = Grouped(count.Value) + " " + count.Name
 	}
 	return strings.Join(parts, ", ")
 }
@@ -79,16 +86,17 @@ func (t *tally) time() string {
 	if t.Duration == 0 {
 		return ""
 	}
-	return brief(t.Duration)
+	return Brief(t.Duration)
 }
 
-func otherCounts(c event.Component) string {
+// OtherCounts words a component's named outputs and its notes.
+func OtherCounts(c event.Component) string {
 	var parts []string
 	for _, output := range c.Outputs {
-		parts = append(parts, grouped(output.Value)+" to ."+output.Name)
+		parts = append(parts, Grouped(output.Value)+" to ."+output.Name)
 	}
 	for _, note := range c.Notes {
-		parts = append(parts, grouped(note.Value)+" "+note.Name)
+		parts = append(parts, Grouped(note.Value)+" "+note.Name)
 	}
 	return strings.Join(parts, ", ")
 }
@@ -97,11 +105,11 @@ func rows(n int64) string {
 	if n == 1 {
 		return "1 row"
 	}
-	return grouped(n) + " rows"
+	return Grouped(n) + " rows"
 }
 
-// grouped writes a count as 1,234,567.
-func grouped(n int64) string {
+// Grouped writes a count as 1,234,567.
+func Grouped(n int64) string {
 	digits := strconv.FormatInt(n, 10)
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
@@ -109,7 +117,8 @@ func grouped(n int64) string {
 	return digits
 }
 
-func brief(d time.Duration) string {
+// Brief rounds a duration to what a reader cares for.
+func Brief(d time.Duration) string {
 	switch {
 	case d < time.Millisecond:
 		return "<1ms"
