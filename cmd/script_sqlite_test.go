@@ -12,8 +12,11 @@ import (
 // sqlite FILE SQL runs statements, and prints their rows with | between the values and
 // NULL for a null. It creates a missing file.
 var _ = command("sqlite", func(ts *testscript.TestScript, negated bool, args []string) {
+	if len(args) == 3 && args[1] == "-f" {
+		args = []string{args[0], ts.ReadFile(args[2])}
+	}
 	if len(args) != 2 {
-		ts.Fatalf("usage: sqlite FILE SQL")
+		ts.Fatalf("usage: sqlite FILE SQL, or sqlite FILE -f SCRIPT")
 	}
 	err := printSQLite(ts.Stdout(), ts.MkAbs(args[0]), args[1])
 	switch {

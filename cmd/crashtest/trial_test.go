@@ -17,13 +17,14 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"pkgflow/cmd/clitest"
+	"pkgflow/runtime/catalog"
 )
 
 // trial is one copy of a scenario, with a warehouse and a state store of its own.
 type trial struct {
-	t   *testing.T
-	dir string
-	log bytes.Buffer
+	t          *testing.T
+	dir, state string
+	log        bytes.Buffer
 }
 
 func newTrial(t *testing.T, s scenario) *trial {
@@ -35,6 +36,10 @@ func newTrial(t *testing.T, s scenario) *trial {
 	tr := &trial{t: t, dir: t.TempDir()}
 	warehouse := clitest.NewWarehouse(t, s.kind, tr.dir)
 	t.Cleanup(warehouse.Drop)
+	// So both kinds of state store are tried.
+	if tr.state = filepath.Join(tr.dir, "state"); s.kind == "postgres" {
+		tr.state = warehouse.DSN
+	}
 	archive.Files = append(archive.Files, txtar.File{Name: "warehouse.pkg", Data: []byte(warehouse.Library())})
 	// A file tables.KIND.sql, or else tables.sql, makes the tables; a line `;` parts its statements.
 	for _, name := range []string{"tables." + s.kind + ".sql", "tables.sql"} {
@@ -87,7 +92,7 @@ func (tr *trial) run(d disturbance, args ...string) (killed bool) {
 	fmt.Fprintf(&tr.log, "--- pkgrun %v %+v\n", args, d)
 	cmd := exec.Command("pkgrun", args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = tr.dir, &tr.log, &tr.log
-	cmd.Env = append(os.Environ(), "PKG_STATE="+filepath.Join(tr.dir, "state"), "PKG_CRASH_AT="+d.crashAt,
+	cmd.Env = append(os.Environ(), "PKG_STATE="+tr.state, "XDG_STATE_HOME="+tr.dir, "PKG_CRASH_AT="+d.crashAt,
 		fmt.Sprint("PKG_BATCH_ROWS=", max(d.batchRows, 50)), "GORACE=atexit_sleep_ms=0")
 	if err := cmd.Start(); err != nil {
 		tr.t.Fatal(err)
@@ -117,11 +122,37 @@ func (tr *trial) succeeded() bool {
 	return strings.Contains(tr.log.String()[before:], " succeeded ")
 }
 
+// recorded returns what the catalog says that the run read and how many rows it wrote.
+func (tr *trial) recorded() string {
+	store, err := catalog.Open(tr.t.Context(), tr.state)
+	if err != nil {
+		tr.t.Fatal(err)
+	}
+	defer store.Close()
+	runs, err := store.Runs(tr.t.Context(), catalog.Filter{})
+	if err != nil || len(runs) != 1 {
+		tr.t.Fatalf("the runs are %v (%v), want one", runs, err)
+	}
+	datasets, err := store.Datasets(tr.t.Context(), runs[0], 0)
+	if err != nil {
+		tr.t.Fatal(err)
+	}
+	lines := []string{fmt.Sprint("rows ", runs[0].RowsWritten)}
+	for _, d := range datasets {
+		if !d.Written {
+			lines = append(lines, d.Step+" "+filepath.Base(d.Name))
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(slices.Compact(lines), "\n")
+}
+
 // outcome returns every file below out, hidden ones too, once the tables are among them.
 func (tr *trial) outcome() map[string]string {
 	tr.t.Helper()
+	recorded := tr.recorded()
 	tr.run(disturbance{}, "dump.pkg", "--log-level", "warning")
-	files, out := map[string]string{}, os.DirFS(filepath.Join(tr.dir, "out"))
+	files, out := map[string]string{"the catalog": recorded}, os.DirFS(filepath.Join(tr.dir, "out"))
 	err := fs.WalkDir(out, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err

@@ -13,6 +13,7 @@ func runCodes() []diag.Code {
 	c.Declare("cancelled", "The step was cancelled, or fail_package ended the run.")
 	c.Declare("cache", "A cache has not been filled, is damaged or cannot be read, or lacks a column of the name and type that are asked for.")
 	c.Declare("width", "A value does not fit the width of its field in a fixed-width file.")
+	c.Declare("catalog", "A part of the run was not recorded, or old runs were not removed. It is a warning.")
 	c.Declare("cdc", "The changes of a SQL Server table cannot be read.")
 	c.Declare("cdc-gap", "Changes that are needed have been cleaned away, or the database is not the one last read.")
 	c.Declare("checkpoint", "The run cannot safely go on from its checkpoint; as a warning, it goes on.")
