@@ -34,6 +34,8 @@ type pkgcGrammar struct {
 	Explain explainCommand `cmd:"" help:"Show the columns on each path and what streams or blocks, or explain the code of a message."`
 	Lsp     lspCommand     `cmd:"" help:"Serve an editor over the Language Server Protocol."`
 
+	Lineage columnLineageCommand `cmd:"" help:"Show where each column that packages write comes from, or what a column feeds."`
+
 	Fmt        fmtCommand        `cmd:"" help:"Lay packages out in the one style."`
 	Build      buildCommand      `cmd:"" help:"Write a package, its children and its SQL files as one file that pkgrun runs."`
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete this command."`

@@ -127,6 +127,9 @@ type Kind struct {
 	Shape func(instance *ir.Instance, literals Evaluator, c Checker) ([]Output, error)
 	// Traits calls the method of P, if it has one.
 	Traits func(instance *ir.Instance, literals Evaluator) Traits
+	// Lineage and Address call the methods of P. Each is nil if P lacks it.
+	Lineage func(instance *ir.Instance, constants Evaluator, t Tracer)
+	Address func(instance *ir.Instance, texts Evaluator) Address
 }
 
 // NewKind describes a Def.
@@ -135,7 +138,7 @@ func NewKind[P any](class ir.Class, def Def[P]) (*Kind, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %s: %w", class, def.Name, err)
 	}
-	kind := &Kind{About: def.About, Class: class, Properties: properties, Traits: traitsOf[P]}
+	kind := &Kind{About: def.About, Class: class, Properties: properties, Traits: traitsOf[P], Lineage: lineageOf[P](), Address: addressOf[P]()}
 	if class == ir.ClassTransform || class == ir.ClassDestination {
 		kind.MinInputs = max(kind.MinInputs, 1)
 		if kind.MaxInputs == 0 {

@@ -13,7 +13,9 @@ import (
 	"sync/atomic"
 
 	"pkgflow/compiler"
+	"pkgflow/compiler/ir"
 	"pkgflow/lang/diag"
+	"pkgflow/lang/syntax"
 )
 
 // Codes holds the mistakes that are found before any text is read.
@@ -79,22 +81,54 @@ func Unreadable(path string, err error) diag.Diagnostic { return unreadable(path
 
 func compileAll(c *compiler.Compiler, files []string) diag.List {
 	results := make([]diag.List, len(files))
+	eachFile(c, files, func(i int) {
+		found, err := c.Check(files[i])
+		if err != nil {
+			found = append(found, unreadable(files[i], err))
+		}
+		results[i] = found
+	})
+	return slices.Concat(results...)
+}
+
+// Compiled is a package with the path of its file.
+type Compiled struct {
+	File    string
+	Package *ir.Package
+}
+
+// Packages compiles the files that Paths would check, but for tests. It returns the packages that
+// compile, and the errors of the others.
+func Packages(c *compiler.Compiler, paths []string) ([]Compiled, diag.List) {
+	files, mistakes := Files(paths)
+	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, syntax.TestSuffix) })
+	compiled, results := make([]Compiled, len(files)), make([]diag.List, len(files))
+	eachFile(c, files, func(i int) {
+		pkg, found, err := c.Compile(files[i])
+		if err != nil {
+			found = append(found, unreadable(files[i], err))
+		}
+		compiled[i] = Compiled{files[i], pkg}
+		results[i] = slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
+	})
+	mistakes = append(mistakes, slices.Concat(results...)...)
+	mistakes.Sort()
+	return slices.DeleteFunc(compiled, func(p Compiled) bool { return p.Package == nil }), distinct(mistakes)
+}
+
+// eachFile shares the files among the cores.
+func eachFile(c *compiler.Compiler, files []string, work func(i int)) {
 	var claimed atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(files)) {
 		workers.Go(func() {
-			for i := claimed.Add(1) - 1; i < int64(len(files)); i = claimed.Add(1) - 1 {
-				found, err := c.Check(files[i])
+			for i := int(claimed.Add(1) - 1); i < len(files); i = int(claimed.Add(1) - 1) {
+				work(i)
 				c.Forget(files[i])
-				if err != nil {
-					found = append(found, unreadable(files[i], err))
-				}
-				results[i] = found
 			}
 		})
 	}
 	workers.Wait()
-	return slices.Concat(results...)
 }
 
 func unreadable(path string, err error) diag.Diagnostic {

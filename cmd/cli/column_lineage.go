@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pkgflow/cmd/internal/check"
+	"pkgflow/cmd/internal/console"
+	"pkgflow/cmd/internal/lineageview"
+	"pkgflow/compiler"
+	"pkgflow/compiler/lineage"
+	"pkgflow/compiler/picture"
+	"pkgflow/compiler/scan"
+	"pkgflow/lang/diag"
+	"pkgflow/runtime/plugin"
+)
+
+type columnLineageCommand struct {
+	Paths   []string `arg:"" name:"path" sep:"none" help:"A .pkg file, or a folder to search for them."`
+	Column  string   `placeholder:"TABLE.COLUMN" help:"Trace this column of a table or a file. Without it, every column that is written is shown."`
+	Forward bool     `help:"Show what the column feeds, and not where it comes from."`
+	Format  string   `enum:"text,json,svg,dot,mermaid" default:"text" help:"What to print: text, json, svg, dot or mermaid."`
+}
+
+func (c *columnLineageCommand) execute(registry *plugin.Registry) int {
+	if c.Forward && c.Column == "" {
+		return complainOf(errors.New("--forward starts from one column; add --column TABLE.COLUMN"), pkgcUsage)
+	}
+	folder, err := os.Getwd()
+	if err != nil {
+		return complainOf(err, pkgcMistakes)
+	}
+	graph, code := c.graph(registry)
+	if graph == nil {
+		return code
+	}
+	view := lineageview.View{Folder: folder}
+	trace, err := c.trace(graph, view)
+	if err != nil {
+		return complainOf(err, max(code, pkgcUsage))
+	}
+	text, err := map[string]func() (string, error){
+		"text":    func() (string, error) { return view.Text(trace), nil },
+		"json":    func() (string, error) { return view.JSON(trace) },
+		"svg":     func() (string, error) { return trace.Picture().SVG() },
+		"dot":     func() (string, error) { return trace.Picture().DOT() },
+		"mermaid": func() (string, error) { return trace.Picture().Mermaid() },
+	}[c.Format]()
+	if errors.Is(err, picture.ErrTooTangled) {
+		err = fmt.Errorf("%w; draw one column with --column, give fewer packages, or use --format dot", err)
+	}
+	if err != nil {
+		return complainOf(err, pkgcMistakes)
+	}
+	return max(code, printResult(text))
+}
+
+// graph traces the packages that compile. If any other was given, it says so and the code is not clean.
+func (c *columnLineageCommand) graph(registry *plugin.Registry) (*lineage.Graph, int) {
+	compile, code := compiler.New(registry.Catalog(), nil), pkgcClean
+	compiled, mistakes := check.Packages(compile, c.Paths)
+	if len(mistakes) > 0 {
+		_ = console.WriteDiagnostics(os.Stderr, mistakes) // there is nowhere else to say so
+		code = pkgcMistakes
+	}
+	var packages []lineage.Package
+	for _, p := range compiled {
+		path, err := filepath.Abs(p.File)
+		if err != nil {
+			return nil, complainOf(err, pkgcMistakes)
+		}
+		packages = append(packages, lineage.Package{Path: path, IR: p.Package, Read: func(file string) ([]byte, error) {
+			return compiler.ReadFile(filepath.Join(filepath.Dir(path), file))
+		}})
+	}
+	switch {
+	case len(packages) == 0 && code == pkgcClean:
+		return nil, complainOf(errors.New("these files are libraries or tests; give a file that has a `package` line"), pkgcMistakes)
+	case len(packages) == 0:
+		return nil, code
+	case code != pkgcClean:
+		complainOf(errors.New("the packages with these mistakes are left out, so the lineage is not whole"), code)
+	}
+	unread := map[string]bool{"": true}
+	return lineage.Build(registry.Catalog(), packages, lineage.Options{Assume: c.Column, Scan: func(_, path string) *scan.Database {
+		if unread[path] {
+			return nil
+		}
+		tables, err := compile.Scan(path)
+		if unread[path] = err != nil; err != nil {
+			complainOf(fmt.Errorf("going on without the scan %s: %w; run pkgc scan", path, err), code)
+		}
+		return tables
+	}}), code
+}
+
+func (c *columnLineageCommand) trace(graph *lineage.Graph, view lineageview.View) (*lineage.Trace, error) {
+	if c.Column == "" {
+		return graph.All(), nil
+	}
+	var names []string
+	switch found := graph.Find(c.Column); {
+	case len(found) == 1 && c.Forward:
+		return graph.Downstream(found[0]), nil
+	case len(found) == 1:
+		return graph.Upstream(found[0]), nil
+	case len(found) > 1:
+		for _, column := range found {
+			names = append(names, fmt.Sprintf("%q", column.Dataset.ID+"."+column.Name))
+		}
+		return nil, fmt.Errorf("%d columns are called %s; give one of %s", len(found), c.Column, strings.Join(names, ", "))
+	}
+	for _, d := range graph.Datasets() {
+		for _, column := range d.Columns {
+			names = append(names, filepath.Base(d.Name)+"."+column.Name, view.Column(column))
+		}
+	}
+	remedy := "write TABLE.COLUMN or FILE.COLUMN, or leave out --column to see them all"
+	if near := diag.Nearest(c.Column, names); near != "" {
+		remedy = "did you mean " + near + "?"
+	}
+	return nil, fmt.Errorf("no package here names the column %s; %s", c.Column, remedy)
+}

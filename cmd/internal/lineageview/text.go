@@ -1,0 +1,220 @@
+package lineageview
+
+import (
+	"slices"
+	"strings"
+
+	"pkgflow/cmd/internal/console"
+	"pkgflow/compiler/lineage"
+	"pkgflow/compiler/spec"
+)
+
+// deepest is the indent past which a branch is continued below, so that a long chain stays readable.
+const deepest = 24
+
+// tree prints a graph, in which each node's branches show once.
+type tree struct {
+	View
+	*lineage.Trace
+	out   strings.Builder
+	shown map[*lineage.Node]bool
+	later []*lineage.Node
+}
+
+// branch is a node that hangs below another, with its roles there.
+type branch struct {
+	*lineage.Node
+	roles []spec.Role
+}
+
+// Text prints a trace as a tree and a summary; or the whole graph, each written column back to
+// the columns that its step reads.
+func (v View) Text(trace *lineage.Trace) string {
+	t := &tree{View: v, Trace: trace, shown: map[*lineage.Node]bool{}}
+	if t.Start == nil {
+		t.everyColumn()
+	} else {
+		t.print(branch{Node: t.Start}, nil, 0)
+		t.continueBelow()
+		t.summary()
+	}
+	if notes := v.notes(trace); len(notes)+len(t.Warnings) > 0 {
+		t.line(0, "")
+		t.warnings()
+		for _, note := range notes {
+			t.line(0, "note: "+note)
+		}
+	}
+	return strings.TrimLeft(t.out.String(), "\n")
+}
+
+func (t *tree) line(depth int, text string) {
+	t.out.WriteString(strings.Repeat("  ", depth) + console.Escape(text) + "\n")
+}
+
+func (t *tree) continueBelow() {
+	for len(t.later) > 0 {
+		n := t.later[0]
+		t.later = t.later[1:]
+		t.line(0, "")
+		t.line(0, t.describe(n)+", continued")
+		t.below(n, 1)
+	}
+}
+
+func (t *tree) everyColumn() {
+	for _, d := range datasetsOf(t.Trace) {
+		for _, column := range d.Columns {
+			if len(column.In) == 0 {
+				continue
+			}
+			if len(t.shown) > 0 && !t.shown[d.Columns[0]] {
+				clear(t.shown)
+			}
+			t.shown[d.Columns[0]] = true
+			t.line(0, "")
+			t.line(0, t.Column(column))
+			t.below(column, 1)
+			t.continueBelow()
+		}
+	}
+	if t.out.Len() == 0 {
+		t.line(0, "These packages name no column that they write.")
+	}
+}
+
+// branches returns the next nodes, past those that only gather conditions. Values come first.
+func (t *tree) branches(n *lineage.Node) []branch {
+	var found []branch
+	at := map[*lineage.Node]int{}
+	var gather func(n *lineage.Node, so spec.Role)
+	gather = func(n *lineage.Node, so spec.Role) {
+		for _, e := range t.Next(n) {
+			next, role := e.From, e.Role.Then(so)
+			if t.Forward {
+				next, role = e.To, so.Then(e.Role)
+			}
+			if next.Kind == lineage.Rows {
+				if !t.shown[next] && (t.Start != nil || next.Dataset == nil) {
+					t.shown[next] = true
+					gather(next, role)
+				}
+				continue
+			}
+			if _, known := at[next]; !known {
+				at[next], found = len(found), append(found, branch{Node: next})
+			}
+			if b := &found[at[next]]; !slices.Contains(b.roles, role) {
+				b.roles = append(b.roles, role)
+			}
+		}
+	}
+	gather(n, spec.Identity)
+	rank := func(b branch) int {
+		if slices.ContainsFunc(b.roles, spec.Role.Direct) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(found, func(a, b branch) int { return 2*(rank(a)-rank(b)) + max(-1, min(1, a.ID-b.ID)) })
+	return found
+}
+
+func (t *tree) below(n *lineage.Node, depth int) {
+	for _, b := range t.branches(n) {
+		t.print(b, n, depth)
+	}
+}
+
+func (t *tree) print(b branch, above *lineage.Node, depth int) {
+	n, said := b.Node, t.describe(b.Node)
+	// A column shares its line with the step that reads it or, going forward, writes it.
+	if next := t.Next(n); len(next) == 1 && t.Forward && n.Kind == lineage.Write {
+		n, said = next[0].To, t.Column(next[0].To)+", "+said
+	} else if len(next) == 1 && !t.Forward && n.Kind == lineage.Read && next[0].From.Kind == lineage.Column {
+		n, said = next[0].From, t.Column(next[0].From)+", "+strings.Replace(said, "read as "+next[0].From.Name+" by", "read by", 1)
+	}
+	if indirect := slices.DeleteFunc(slices.Clone(b.roles), spec.Role.Direct); len(indirect) > 0 && (t.Forward || above.Kind != lineage.Condition) {
+		if len(indirect) < len(b.roles) {
+			indirect = append([]spec.Role{"value"}, indirect...)
+		}
+		said = "[" + join(indirect) + "] " + said
+	}
+	switch {
+	case len(t.Next(n)) == 0 || t.Start == nil && n.Kind == lineage.Column:
+		t.line(depth, said)
+	case t.shown[n]:
+		t.line(depth, said+", as above")
+	case depth >= deepest:
+		t.shown[n], t.later = true, append(t.later, n)
+		t.line(depth, said+", continued below")
+	default:
+		t.shown[n] = true
+		t.line(depth, said)
+		t.below(n, depth+1)
+	}
+}
+
+func join(roles []spec.Role) string {
+	names := make([]string, len(roles))
+	for i, role := range roles {
+		names[i] = string(role)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (t *tree) summary() {
+	headings := [2]string{"Its value comes from:", "It also depends on:"}
+	if t.Forward {
+		headings = [2]string{"Its value goes into:", "It also bears on:"}
+	}
+	var lists [2][]string
+	for _, reach := range t.Reached {
+		name, list := reach.Name, 1
+		switch reach.Kind {
+		case lineage.Column, lineage.Unknown:
+			name = t.describe(reach.Node)
+		case lineage.Parameter:
+			name = "parameter " + name + " of " + reach.Place.Package
+		default:
+		}
+		if reach.Roles[0].Direct() {
+			list = 0
+		}
+		lists[list] = append(lists[list], name+"  ["+join(reach.Roles)+"]")
+	}
+	for i, list := range lists {
+		if slices.Sort(list); len(list) > 0 {
+			t.line(0, "")
+			t.line(0, headings[i])
+		}
+		for _, item := range slices.Compact(list) {
+			t.line(1, item)
+		}
+	}
+	switch {
+	case len(t.Nodes) > 1:
+	case t.Forward:
+		t.line(1, "nothing here is known to read it")
+	default:
+		t.line(1, "nothing here is known to write it")
+	}
+}
+
+func (t *tree) warnings() {
+	for _, warning := range t.Warnings {
+		n, does := warning.Unknown, "write"
+		if t.Forward {
+			does = "read"
+		}
+		what := "columns unseen"
+		if warning.Column != nil {
+			what = t.Column(warning.Column)
+		}
+		who := actor(n.Place)
+		if who == "" {
+			who = "the database"
+		}
+		t.line(0, "warning: "+who+" may "+does+" "+what+": "+n.Text+t.tables(n)+t.place(n.Place))
+	}
+}

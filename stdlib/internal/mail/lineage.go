@@ -1,0 +1,5 @@
+package mail
+
+import "pkgflow/compiler/spec"
+
+func (*letter) Lineage(spec.Tracer) {}
