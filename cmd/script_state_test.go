@@ -17,7 +17,7 @@ var _ = command("views", func(ts *testscript.TestScript, _ bool, args []string) 
 	}
 	state := ts.Getenv("PKG_STATE")
 	if !strings.Contains(state, "://") {
-		ts.Check(printSQLite(ts.Stdout(), filepath.Join(state, "state.db"), strings.ReplaceAll(args[0], "pkgflow.", "")))
+		ts.Check(printSQLite(ts.Stdout(), filepath.Join(state, "state.db"), strings.ReplaceAll(args[0], "pkg_state.", "")))
 		return
 	}
 	ts.Check(printRows(ts.Stdout(), ts.Value(warehouseKey{}).(*clitest.Warehouse).DB, args[0]))

@@ -15,11 +15,12 @@ import (
 	"pkgflow/runtime/internal/mask"
 	"pkgflow/runtime/internal/recorder"
 	"pkgflow/runtime/internal/state"
+	"pkgflow/runtime/internal/tally"
 )
 
 // record has the catalog hear a run. What it returns ends that, and applies the store's retention.
 func (s *starter) record(ctx context.Context, runner *control.Runner) (finish func(event.Result), err error) {
-	if !recorder.Built {
+	if !tally.Recorded {
 		return func(event.Result) {}, nil
 	}
 	config := recorder.Config{Held: s.Held, Folder: filepath.Dir(s.File), Machine: s.Machine, User: s.User}

@@ -29,6 +29,8 @@ var workloads = []workload{
 	{"sqlite", reportSQLite},
 	{"dimension", reportDimension},
 	{"checkpoints", reportCheckpoints},
+	{"recording", reportRecording},
+	{"catalog", reportCatalog},
 	{"loop", reportLoop},
 	{"empty", reportEmpty},
 	{"lsp", reportLanguageServer},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -9,26 +10,33 @@ import (
 // reportCheckpoints compares pkgrun with a build of it that stores no checkpoint, and with one
 // that does not wait for its output to reach the disk either.
 func reportCheckpoints(b *bench, name string) error {
+	return errors.Join(b.besideLesser(name, "unguarded", "copy", "enrich"), b.besideLesser(name, "unguarded,unsynced", "copy", "enrich"))
+}
+
+// reportRecording compares pkgrun with a build of it that records nothing in the catalog.
+func reportRecording(b *bench, name string) error {
+	return b.besideLesser(name, "unrecorded", "enrich")
+}
+
+func (b *bench) besideLesser(name, tags string, works ...string) error {
 	dir, err := b.inputs(b.Rows)
 	if err != nil {
 		return err
 	}
-	for _, tags := range []string{"unguarded", "unguarded,unsynced"} {
-		lesser := filepath.Join(b.Data, "pkgrun-lesser")
-		if runtime.GOOS == "windows" {
-			lesser += ".exe"
-		}
-		if _, _, err := measure("", []string{"CGO_ENABLED=0"}, "go", "build", "-tags", tags, "-o", lesser, "./cmd/pkgrun"); err != nil {
+	lesser := filepath.Join(b.Data, "pkgrun-lesser")
+	if runtime.GOOS == "windows" {
+		lesser += ".exe"
+	}
+	if _, _, err := measure("", []string{"CGO_ENABLED=0"}, "go", "build", "-tags", tags, "-o", lesser, "./cmd/pkgrun"); err != nil {
+		return err
+	}
+	for _, work := range works {
+		// The difference is small beside the noise, so it takes more pairs.
+		c, err := compare(3*b.Runs, b.fileToFile(b.Pkgrun, work, dir), b.fileToFile(lesser, work, dir))
+		if err != nil {
 			return err
 		}
-		for _, work := range []string{"copy", "enrich"} {
-			// The difference is small beside the noise, so it takes more pairs.
-			c, err := compare(3*b.Runs, b.fileToFile(b.Pkgrun, work, dir), b.fileToFile(lesser, work, dir))
-			if err != nil {
-				return err
-			}
-			fmt.Printf("%s work=%s beside=%s ratio=%.2f seconds=%.2f its_seconds=%.2f\n", name, work, tags, c.ratio, c.ours.seconds, c.theirs.seconds)
-		}
+		fmt.Printf("%s work=%s beside=%s ratio=%.3f seconds=%.2f its_seconds=%.2f\n", name, work, tags, c.ratio, c.ours.seconds, c.theirs.seconds)
 	}
 	return nil
 }

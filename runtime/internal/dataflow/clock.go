@@ -3,6 +3,8 @@ package dataflow
 import (
 	"sync"
 	"time"
+
+	"pkgflow/runtime/internal/tally"
 )
 
 // clock divides a dataflow's time among its components. It runs at 1/n of real time while n
@@ -36,6 +38,9 @@ type meter struct {
 
 // turnTo charges the time from now on to a node, or to none, and returns the one before.
 func (m *meter) turnTo(n *node) (before *node) {
+	if !tally.Recorded {
+		return nil
+	}
 	change := 0
 	if n != nil {
 		change++

@@ -20,7 +20,8 @@ import (
 )
 
 const (
-	schemaName     = "pkgflow"
+	// schemaName is no likely login, for a schema of its own name would take a login's new tables.
+	schemaName     = "pkg_state"
 	connectTimeout = 15 * time.Second
 	writeTimeout   = 2 * time.Minute
 	// mostConnections keeps a busy web page from using up the server's.
