@@ -15,9 +15,11 @@ import (
 	"pkgflow/cmd/internal/whole"
 	"pkgflow/compiler"
 	"pkgflow/compiler/ir"
+	"pkgflow/compiler/lineage"
 	"pkgflow/compiler/scan"
 	"pkgflow/compiler/spec"
 	"pkgflow/lang/diag"
+	"pkgflow/runtime/catalog"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/run"
 )
@@ -25,9 +27,19 @@ import (
 type scanCommand struct {
 	File        string   `arg:"" help:"The package or the library that declares the connections."`
 	Connections []string `arg:"" optional:"" name:"connection" sep:"none" help:"Which to scan; by default each that has the property scan."`
-	Check       bool     `help:"Write nothing; list how each database differs from its scan, and exit 1 if one does."`
+	Check       bool     `xor:"check" help:"Write nothing; list how each database differs from its scan, and exit 1 if one does."`
 	Set         []string `sep:"none" placeholder:"NAME=VALUE" help:"Give a parameter its value, as for pkgrun. May be repeated."`
 	Config      []string `sep:"none" placeholder:"FILE.toml" help:"Take parameters from a TOML file, as for pkgrun. May be repeated."`
+	Catalog     bool     `xor:"check" help:"Store each scan in the catalog too, for pkgrun ui. A connection then needs no scan property."`
+	stateFlag
+}
+
+// AfterApply is kong's hook for the flags that make no sense together.
+func (c *scanCommand) AfterApply() error {
+	if c.State != "" && !c.Catalog {
+		return errors.New("--state goes with --catalog")
+	}
+	return nil
 }
 
 // refuse prints the mistakes, and returns the exit code.
@@ -61,8 +73,11 @@ func (c *scanCommand) execute(registry *plugin.Registry) int {
 		found, err := run.Scan(ctx, pkg, run.Options{Registry: registry, File: c.File}, settings, connection)
 		if err == nil && c.Check {
 			err = compareScan(c.scanPath(connection), found)
-		} else if err == nil {
+		} else if err == nil && c.scanPath(connection) != "" {
 			err = saveScan(c.scanPath(connection), found)
+		}
+		if err == nil && c.Catalog {
+			err = c.store(ctx, registry.Catalog(), pkg, connection, found)
 		}
 		if err != nil {
 			code = c.refuse(pkgcMistakes, fmt.Errorf("connection %s: %w", connection.Name, err))
@@ -102,9 +117,9 @@ func (c *scanCommand) choose(catalog *spec.Catalog, pkg *ir.Package) (chosen []*
 		}
 		names = append(names, connection.Name)
 		switch named, path := slices.Contains(c.Connections, connection.Name), c.scanPath(connection); {
-		case named && path == "":
+		case named && path == "" && !c.Catalog:
 			return nil, fmt.Errorf(`the connection %s names no scan; add scan = "%[1]s.scan" to it`, connection.Name)
-		case named || len(c.Connections) == 0 && path != "":
+		case named || len(c.Connections) == 0 && (path != "" || c.Catalog):
 			chosen = append(chosen, connection)
 		}
 	}
@@ -114,7 +129,9 @@ func (c *scanCommand) choose(catalog *spec.Catalog, pkg *ir.Package) (chosen []*
 			return nil, fmt.Errorf("%s has no database connection of that name; %s", c.File, params.Suggest(name, names))
 		}
 	}
-	if len(chosen) == 0 {
+	if len(chosen) == 0 && c.Catalog {
+		return nil, fmt.Errorf("%s has no database connection; give a package or a library that has one", c.File)
+	} else if len(chosen) == 0 {
 		return nil, fmt.Errorf(`no connection of %s names a scan; add a line such as scan = "warehouse.scan" to one`, c.File)
 	}
 	return chosen, nil
@@ -132,6 +149,26 @@ func (c *scanCommand) scanPath(connection *ir.Instance) string {
 		return path
 	}
 	return filepath.Join(filepath.Dir(c.File), filepath.Dir(property.Pos.File), path)
+}
+
+// store files a scan under the key by which column lineage knows its database.
+func (c *scanCommand) store(ctx context.Context, kinds *spec.Catalog, pkg *ir.Package, connection *ir.Instance, found *scan.Database) error {
+	ref := ir.Ref{Name: connection.Name}
+	pkg.Root.Walk(func(step *ir.Step) {
+		if slices.Contains(step.Connections, connection) {
+			ref.Scope = step.Path
+		}
+	})
+	key := lineage.DatabaseOf(kinds, lineage.Package{Path: absolute(c.File), IR: pkg}, ref).Key
+	store, err := catalog.Open(ctx, c.State)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(store.SaveScan(ctx, key, connection.Name, found), store.Close()); err != nil {
+		return err
+	}
+	_, err = fmt.Printf("%s: %d tables and views are in the catalog\n", console.Escape(key), len(found.Tables))
+	return err
 }
 
 func compareScan(path string, found *scan.Database) error {
