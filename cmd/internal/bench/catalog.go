@@ -80,11 +80,12 @@ func multiplyRuns(driver, dsn string) error {
 			return err
 		}
 		for i, column := range columns {
-			if column == "lineage" {
+			switch {
+			case column == "lineage":
 				columns[i] = fmt.Sprintf("lineage + n * %d", real)
-			} else if column == "id" && table == "run" {
+			case column == "id" && table == "run":
 				columns[i] = "substr(id, 1, 30) || substr(CAST(1000000 + n AS TEXT), 2)"
-			} else if column == "started" || column == "ended" {
+			case column == "started", column == "ended":
 				columns[i] = fmt.Sprintf("%s - (%d - n) * %d", column, catalogRuns/real-1, int64(microsApart))
 			}
 		}

@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -137,12 +138,11 @@ func (r *Recorder) hearMessage(e event.Event, a *attempt) {
 		e.Message = strings.ToValidUTF8(e.Message[:longestMessage], "") + fmt.Sprintf("… [%d more bytes are not stored]", len(e.Message)-longestMessage)
 	}
 	heard := &r.totals.others
-	if e.Kind == event.Error {
+	switch e.Kind {
+	case event.Error:
 		heard = &r.totals.errors
-		if r.totals.firstError == "" {
-			r.totals.firstError = strings.TrimPrefix(e.Step+": "+e.Message, ": ")
-		}
-	} else if e.Kind == event.Warning {
+		r.totals.firstError = cmp.Or(r.totals.firstError, strings.TrimPrefix(e.Step+": "+e.Message, ": "))
+	case event.Warning:
 		r.totals.warnings++
 	}
 	if *heard++; *heard > mostMessages {
