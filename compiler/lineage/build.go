@@ -27,14 +27,15 @@ type builder struct {
 // unit is a package, with what holds for all its runs.
 type unit struct {
 	Package
-	steps     map[string]*ir.Step
-	parents   map[*ir.Step]*ir.Step
-	variables map[ir.Ref]*ir.Variable
-	assigned  map[ir.Ref]bool
-	lets      map[*ir.Expr]ir.Ref
-	summaries map[part]summary
-	files     map[string]*source
-	runs      map[string]*run
+	steps      map[string]*ir.Step
+	parents    map[*ir.Step]*ir.Step
+	variables  map[ir.Ref]*ir.Variable
+	assigned   map[ir.Ref]bool
+	lets       map[*ir.Expr]ir.Ref
+	summaries  map[part]summary
+	files      map[string]*source
+	runs       map[string]*run
+	errorsRead map[portKey]bool
 }
 
 // spareRuns bounds the work on packages that call each other with ever new arguments.
@@ -92,6 +93,7 @@ func newUnit(p Package) *unit {
 	u := &unit{
 		Package: p, steps: map[string]*ir.Step{}, parents: map[*ir.Step]*ir.Step{}, variables: map[ir.Ref]*ir.Variable{},
 		assigned: map[ir.Ref]bool{}, lets: map[*ir.Expr]ir.Ref{}, summaries: map[part]summary{}, files: map[string]*source{}, runs: map[string]*run{},
+		errorsRead: map[portKey]bool{},
 	}
 	p.IR.Root.Walk(func(s *ir.Step) {
 		u.steps[s.Path] = s
@@ -109,6 +111,11 @@ func newUnit(p Package) *unit {
 		}
 		for _, c := range s.Components {
 			u.noteAssigned(&c.Instance)
+			for _, input := range c.Inputs {
+				if input.Output == ir.Errors {
+					u.errorsRead[portKey{s, input.Component, ir.Errors}] = true
+				}
+			}
 		}
 	})
 	return u

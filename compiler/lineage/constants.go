@@ -22,8 +22,7 @@ type text struct {
 	pattern bool
 }
 
-// hole is a word that any address or SQL can hold, and that none does.
-const hole = "pkgflow0computed"
+const hole = spec.ComputedWord
 
 // longestText stops texts that double with each `let`.
 const longestText = 1 << 20

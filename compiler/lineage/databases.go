@@ -46,9 +46,6 @@ func (r *run) database(ref ir.Ref) *Database {
 	d.id, d.address = d.Key, r.address(c, false)
 	same := d.Key // what all connections to it have in common
 	switch hidden := r.address(c, true); {
-	case d.address.Private:
-		d.id = fmt.Sprintf("%s of %s", d.Key, strings.TrimSuffix(r.id+" "+ref.Scope, " "))
-		same = d.id
 	case spell(d.address) != "":
 		d.Key = c.Kind + " " + spell(d.address)
 		d.id, same = d.Key, d.Key

@@ -88,12 +88,13 @@ func masked(text string) string {
 	return string(hidden)
 }
 
-// keysIn returns the literals that stand where a function takes a secret key.
+// keysIn returns the literals that stand where a secret, or a function's key, is taken.
 func (r *run) keysIn(e *ir.Expr, isKey bool, seen map[*ir.Expr]bool) (keys []string) {
 	if e == nil || seen[e] || r.lets[e].Name != "" && len(seen) > 0 {
 		return nil
 	}
 	seen[e] = true
+	isKey = isKey || isSecret(e.Type) && (e.Op == ir.Literal || e.Op == ir.Convert && !isSecret(e.Args[0].Type))
 	if isKey && e.Op == ir.Literal && (e.Type.Kind == types.String || e.Type.Kind == types.Bytes) && e.Value.Str != "" {
 		return []string{e.Value.Str}
 	}

@@ -70,15 +70,9 @@ func (r *run) traceComponent(s *ir.Step, c *ir.Component) {
 	for _, output := range t.Outputs() {
 		r.ports[portKey{s, c.Name, output.Name}] = t.output(output)
 	}
-	if i := slices.IndexFunc(c.Outputs, func(p ir.Port) bool { return p.Name == ir.Errors }); i >= 0 && isRead(s, c.Name, ir.Errors) {
+	if i := slices.IndexFunc(c.Outputs, func(p ir.Port) bool { return p.Name == ir.Errors }); i >= 0 && r.errorsRead[portKey{s, c.Name, ir.Errors}] {
 		r.ports[portKey{s, c.Name, ir.Errors}] = t.errors(c.Outputs[i])
 	}
-}
-
-func isRead(s *ir.Step, component, output string) bool {
-	return slices.ContainsFunc(s.Components, func(c *ir.Component) bool {
-		return slices.ContainsFunc(c.Inputs, func(in ir.Input) bool { return in.Component == component && in.Output == output })
-	})
 }
 
 func (t *tracer) computeLine(line ir.Line) spec.Origins {

@@ -55,9 +55,12 @@ type Tracer interface {
 	Store(connection Connection) Dataset
 
 	// SQL returns the text of a property, or of the file that it names, with its connection's
-	// syntax. Without exact, a name stands in the text for each piece that is computed.
+	// syntax. Without exact, ComputedWord stands in the text for each piece that is computed.
 	SQL(connection Connection, property string) (text string, syntax SQLSyntax, exact bool)
 }
+
+// ComputedWord stands for a piece of an address, or of SQL, that is not known before a run.
+const ComputedWord = "pkgflow0computed"
 
 // Site is where something is written. With no Property, it is the whole task or component.
 type Site struct {
@@ -101,7 +104,7 @@ type Dataset interface {
 }
 
 // Address tells one database or store from another. It never holds a user or a password. A
-// connection's properties give it by a method, in which a word stands for each unknown piece of text:
+// connection's properties give it by a method, in which ComputedWord stands for each unknown piece of text:
 //
 //	func (p *P) Address() spec.Address
 //
@@ -112,8 +115,6 @@ type Address struct {
 	File             Path
 	// Schema is that of a table whose name has none. Without it, a name's first part is a database.
 	Schema string
-	// Private is set if no other connection reaches what this one holds.
-	Private bool
 }
 
 func lineageOf[P any]() func(*ir.Instance, Evaluator, Tracer) {

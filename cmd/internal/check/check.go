@@ -101,12 +101,14 @@ type Compiled struct {
 // compile, and the errors of the others.
 func Packages(c *compiler.Compiler, paths []string) ([]Compiled, diag.List) {
 	files, mistakes := Files(paths)
-	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, syntax.TestSuffix) })
 	compiled, results := make([]Compiled, len(files)), make([]diag.List, len(files))
 	eachFile(c, files, func(i int) {
 		pkg, found, err := c.Compile(files[i])
 		if err != nil {
 			found = append(found, unreadable(files[i], err))
+		}
+		if pkg == nil && err == nil && strings.HasSuffix(files[i], syntax.TestSuffix) {
+			return
 		}
 		compiled[i] = Compiled{files[i], pkg}
 		results[i] = slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.Severity != diag.Error })

@@ -46,12 +46,28 @@ func actor(at lineage.Place) string {
 	return strings.Join(slices.DeleteFunc([]string{at.Package, at.Step, at.Component}, func(name string) bool { return name == "" }), "/")
 }
 
+// oneLine joins the lines of an expression, and cuts one that is a table of values rather than a formula.
+func oneLine(text string) string {
+	const longest = 400
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(line)
+	}
+	text = strings.Join(lines, " ")
+	if runes := []rune(text); len(runes) > longest {
+		return string(runes[:longest]) + "…"
+	}
+	return text
+}
+
 // describe puts a node on one line.
 func (v View) describe(n *lineage.Node) string {
-	said, text := n.Name, strings.Join(strings.Fields(n.Text), " ")
+	said, text := n.Name, oneLine(n.Text)
 	switch {
 	case n.Kind == lineage.Column:
 		return v.Column(n)
+	case n.Kind == lineage.Rows:
+		return "which rows " + v.dataset(n.Dataset) + " has"
 	case n.Kind == lineage.Write:
 		said = strings.TrimSuffix("written by "+actor(n.Place)+", "+text, ", ")
 	case n.Kind == lineage.Read && len(n.In) == 0:

@@ -1,6 +1,7 @@
 package lineageview
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,9 +17,12 @@ const deepest = 24
 type tree struct {
 	View
 	*lineage.Trace
-	out   strings.Builder
+	out strings.Builder
+	// shown has the nodes whose branches are printed.
 	shown map[*lineage.Node]bool
-	later []*lineage.Node
+	// passed has, for each node of rows, the one below which its branches are.
+	passed map[*lineage.Node]*lineage.Node
+	later  []*lineage.Node
 }
 
 // branch is a node that hangs below another, with its roles there.
@@ -30,7 +34,7 @@ type branch struct {
 // Text prints a trace as a tree and a summary; or the whole graph, each written column back to
 // the columns that its step reads.
 func (v View) Text(trace *lineage.Trace) string {
-	t := &tree{View: v, Trace: trace, shown: map[*lineage.Node]bool{}}
+	t := &tree{View: v, Trace: trace, shown: map[*lineage.Node]bool{}, passed: map[*lineage.Node]*lineage.Node{}}
 	if t.Start == nil {
 		t.everyColumn()
 	} else {
@@ -64,14 +68,12 @@ func (t *tree) continueBelow() {
 
 func (t *tree) everyColumn() {
 	for _, d := range datasetsOf(t.Trace) {
+		t.shown = map[*lineage.Node]bool{}
 		for _, column := range d.Columns {
 			if len(column.In) == 0 {
 				continue
 			}
-			if len(t.shown) > 0 && !t.shown[d.Columns[0]] {
-				clear(t.shown)
-			}
-			t.shown[d.Columns[0]] = true
+			t.passed = map[*lineage.Node]*lineage.Node{}
 			t.line(0, "")
 			t.line(0, t.Column(column))
 			t.below(column, 1)
@@ -83,10 +85,10 @@ func (t *tree) everyColumn() {
 	}
 }
 
-// branches returns the next nodes, past those that only gather conditions. Values come first.
-func (t *tree) branches(n *lineage.Node) []branch {
-	var found []branch
-	at := map[*lineage.Node]int{}
+// branches returns the next nodes, past those that only gather conditions. Values come first. It
+// reports whether it left out what lies behind rows that were passed before.
+func (t *tree) branches(n *lineage.Node) (found []branch, repeats bool) {
+	at, from := map[*lineage.Node]int{}, n
 	var gather func(n *lineage.Node, so spec.Role)
 	gather = func(n *lineage.Node, so spec.Role) {
 		for _, e := range t.Next(n) {
@@ -94,9 +96,15 @@ func (t *tree) branches(n *lineage.Node) []branch {
 			if t.Forward {
 				next, role = e.To, so.Then(e.Role)
 			}
-			if next.Kind == lineage.Rows {
-				if !t.shown[next] && (t.Start != nil || next.Dataset == nil) {
-					t.shown[next] = true
+			if next.Kind == lineage.Rows && len(t.Next(next)) == 0 {
+				continue
+			}
+			// Going forward, a dataset's rows are shown, since they lead to other steps.
+			if next.Kind == lineage.Rows && (next.Dataset == nil || !t.Forward) {
+				first, passed := t.passed[next]
+				repeats = repeats || passed && first != from && next.Dataset == nil
+				if !passed && (t.Start != nil || next.Dataset == nil) {
+					t.passed[next] = from
 					gather(next, role)
 				}
 				continue
@@ -116,13 +124,19 @@ func (t *tree) branches(n *lineage.Node) []branch {
 		}
 		return 1
 	}
-	slices.SortStableFunc(found, func(a, b branch) int { return 2*(rank(a)-rank(b)) + max(-1, min(1, a.ID-b.ID)) })
-	return found
+	slices.SortStableFunc(found, func(a, b branch) int { return cmp.Or(rank(a)-rank(b), a.ID-b.ID) })
+	return found, repeats
 }
 
 func (t *tree) below(n *lineage.Node, depth int) {
-	for _, b := range t.branches(n) {
+	branches, repeats := t.branches(n)
+	for _, b := range branches {
 		t.print(b, n, depth)
+	}
+	if repeats && t.Forward {
+		t.line(depth, "and rows that are shown above")
+	} else if repeats {
+		t.line(depth, "and conditions that are shown above")
 	}
 }
 

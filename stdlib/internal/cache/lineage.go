@@ -9,7 +9,7 @@ func (p *connection) Address() spec.Address {
 	case p.Name != nil:
 		return spec.Address{Server: *p.Name}
 	}
-	return spec.Address{Private: true}
+	return spec.Address{}
 }
 
 func (p *sourceProperties) Lineage(t spec.Tracer) {

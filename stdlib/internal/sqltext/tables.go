@@ -26,9 +26,11 @@ func Tables(text string, syntax spec.SQLSyntax) Touched {
 		if len(batch) == 0 || definesRoutine(batch) {
 			continue
 		}
-		// SQL Server runs the procedure whose name starts a batch.
-		touched.More = touched.More || syntax.GoBatches && batch[0].isName && !batch[0].is(statementWords...)
+		touched.More = touched.More || startsWithCall(batch, syntax)
 		for _, statement := range statements(batch) {
+			if definesView(statement) {
+				continue
+			}
 			found := mentionsIn(statement, syntax)
 			touched.More = touched.More || found.More
 			touched.Read = append(touched.Read, found.Read...)
@@ -37,6 +39,11 @@ func Tables(text string, syntax spec.SQLSyntax) Touched {
 	}
 	touched.Read, touched.Written = distinct(touched.Read, private), distinct(touched.Written, private)
 	return touched
+}
+
+// startsWithCall knows that SQL Server runs the procedure whose name starts a batch.
+func startsWithCall(batch []lexeme, syntax spec.SQLSyntax) bool {
+	return syntax.GoBatches && batch[0].isName && !batch[0].is(statementWords...)
 }
 
 func distinct(names []string, without map[string]bool) (kept []string) {
@@ -87,9 +94,13 @@ type level struct {
 	inFrom bool
 }
 
+func definesView(statement []lexeme) bool {
+	return statement[0].is("create", "alter") &&
+		slices.ContainsFunc(statement[:min(len(statement), 4)], func(l lexeme) bool { return l.is("view") }) && !statement[1].is("materialized")
+}
+
 func mentionsIn(statement []lexeme, syntax spec.SQLSyntax) Touched {
-	if statement[0].is("grant", "revoke", "deny") || statement[0].is("create", "alter") &&
-		slices.ContainsFunc(statement[:min(len(statement), 4)], func(l lexeme) bool { return l.is("view") }) && !statement[1].is("materialized") {
+	if statement[0].is("grant", "revoke", "deny") {
 		return Touched{}
 	}
 	m := mentions{all: statement, ctes: withNames(statement, syntax), aliases: map[string]string{}, levels: []level{{}}}
@@ -163,7 +174,7 @@ func (m *mentions) change(i int, here *level) bool {
 		for end := m.target(i + 1); m.at(end).is(","); {
 			end = m.target(end + 1)
 		}
-	case l.is("table") && before.is("create", "alter", "unlogged", "into"), l.is("view") && before.is("materialized"):
+	case l.is("table") && before.is("create", "alter", "unlogged", "into"), l.is("view") && before.is("materialized", "create", "replace", "alter"):
 		m.target(i + 1)
 	case l.is("copy") && i == 0:
 		if slices.ContainsFunc(m.all, func(l lexeme) bool { return l.is("from") }) {

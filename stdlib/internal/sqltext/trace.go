@@ -1,30 +1,186 @@
 package sqltext
 
-import "pkgflow/compiler/spec"
+import (
+	"slices"
+	"strings"
 
-// Result is the last result of an SQL text.
-type Result struct{ unknown spec.Origins }
+	"pkgflow/compiler/spec"
+)
 
-// Trace tells a tracer what the SQL of a property reads and writes. by is what decides whether it runs.
-func Trace(t spec.Tracer, connection spec.Connection, property string, by spec.Origins) *Result {
-	text, syntax, exact := t.SQL(connection, property)
-	touched := Tables(text, syntax)
-	gap := spec.Gap{Reason: "the SQL is not followed", Changes: true}
-	if touched.More || !exact {
-		gap.Any = connection
-	}
-	for _, name := range touched.Read {
-		gap.Reads = append(gap.Reads, t.TableNamed(connection, name, false))
-	}
-	for _, name := range touched.Written {
-		gap.Writes = append(gap.Writes, t.TableNamed(connection, name, false))
-	}
-	return &Result{t.Unknown(spec.Site{Property: property}, gap, by)}
+// tracing tells a spec.Tracer about one SQL text.
+type tracing struct {
+	spec.Tracer
+	*parser
+	connection spec.Connection
+	property   string
+	by         spec.Origins
+	tables     map[string]spec.Dataset
+	// current is the statement. Its writes wait until all of it has been followed.
+	current span
+	writes  []func()
+	result  *relation
+	// hidden has the statements that were not followed.
+	hidden spec.Origins
 }
 
-func (r *Result) Column(string) spec.Origins { return r.unknown }
-func (r *Result) Nth(int) spec.Origins       { return r.unknown }
-func (r *Result) Rest([]string) spec.Origins { return r.unknown }
-func (r *Result) Output() spec.Origins       { return r.unknown }
-func (r *Result) Rows() spec.Origins         { return nil }
-func (r *Result) Fill(d spec.Dataset)        { d.Write(spec.Site{}, "*", r.unknown) }
+// Trace tells a tracer what the SQL of a property reads and writes. by is what decides whether it runs.
+func Trace(tracer spec.Tracer, connection spec.Connection, property string, by spec.Origins) *Result {
+	text, syntax, exact := tracer.SQL(connection, property)
+	t := &tracing{
+		Tracer: tracer, parser: &parser{text: text, syntax: syntax}, connection: connection, property: property, by: by,
+		tables: map[string]spec.Dataset{}, result: &relation{},
+	}
+	parts, err := Split(text, syntax)
+	if !exact || err != nil {
+		reason := "the SQL is computed when the step runs"
+		if text == "" {
+			reason = "the SQL is not known before the step runs"
+		} else if exact {
+			reason = "the SQL has a quote or a comment that is never closed"
+		}
+		t.giveUp(lexemes(text, syntax), reason, true)
+		return &Result{t}
+	}
+	for name := range temporaryTables(lexemes(text, syntax)) {
+		t.table(name, true)
+	}
+	for _, part := range parts {
+		batch := lexemes(part.Text, syntax)
+		for i := range batch {
+			batch[i].at += part.Offset
+		}
+		t.batch(batch)
+	}
+	return &Result{t}
+}
+
+func (t *tracing) site(at span) spec.Site {
+	return spec.Site{Property: t.property, Offset: at.start, Text: t.text[at.start:at.end]}
+}
+
+func (t *tracing) batch(batch []lexeme) {
+	switch {
+	case len(batch) == 0:
+	case definesRoutine(batch):
+		if touched := t.touched(batch); len(touched.Read)+len(touched.Written) > 0 {
+			t.giveUp(batch, "the body of a routine or a trigger is not followed", false)
+		}
+	case startsWithCall(batch, t.syntax):
+		t.giveUp(batch, callsProcedure, true)
+	default:
+		for _, statement := range statements(batch) {
+			for len(statement) > 0 {
+				statement = statement[t.follow(statement):]
+			}
+		}
+	}
+}
+
+const callsProcedure = "the SQL calls a procedure, or runs text that it computes"
+
+// follow traces the first statement, and returns its length. Only SQL Server leaves anything over.
+func (t *tracing) follow(all []lexeme) int {
+	t.parser, t.writes = &parser{text: t.text, syntax: t.syntax, all: all}, nil
+	if !startsFollowed(all) {
+		end := len(all)
+		if t.syntax.GoBatches {
+			end = nextStatement(all)
+		}
+		t.other(all[:end])
+		return end
+	}
+	st, length := t.parser.statement(), t.next
+	if t.current = st.span; t.problem != "" {
+		length = len(all)
+	} else if result := t.statement(st); result != nil {
+		t.result = result
+	}
+	if t.problem != "" {
+		t.giveUp(all[:length], t.problem, t.touched(all[:length]).More)
+		return length
+	}
+	for _, write := range t.writes {
+		write()
+	}
+	return length
+}
+
+func startsFollowed(all []lexeme) bool {
+	if !all[0].is("create") {
+		return all[0].is("select", "with", "values", "(", "insert", "replace", "update", "delete", "merge") && (len(all) == 1 || !all[1].is("statistics"))
+	}
+	// What is made of a query has AS or SELECT soon after its name.
+	rest := skip(all[1:], "or", "replace", "alter", "temp", "temporary", "unlogged", "materialized")
+	if len(rest) == 0 || !rest[0].is("table", "view") {
+		return false
+	}
+	rest = skip(rest[1:], "if", "not", "exists")
+	_, end := tableName(rest, 0)
+	if end < len(rest) && rest[end].is("(") {
+		end = closing(rest, end) + 1
+	}
+	return end < len(rest) && rest[end].is("as") || end < len(rest) && rest[end].is("select") && !rest[end-1].is(")")
+}
+
+// nextStatement finds where SQL Server's next statement starts.
+func nextStatement(all []lexeme) int {
+	for i := 1; i < len(all) && !all[0].is("grant", "revoke", "deny"); i++ {
+		if l := all[i]; l.depth == all[0].depth && l.is("select", "insert", "update", "delete", "merge", "create", "exec", "execute", "truncate", "drop") &&
+			!all[i-1].is("on", "for", ".", "@", "bulk") {
+			return i
+		}
+	}
+	return len(all)
+}
+
+// other takes a statement that is not parsed, and that matters only if it moves rows.
+func (t *tracing) other(statement []lexeme) {
+	touched := t.touched(statement)
+	moves := slices.ContainsFunc(statement, func(l lexeme) bool { return l.is("rename", "switch", "exchange", "attach", "bulk", "infile") })
+	switch {
+	case touched.More:
+		t.giveUp(statement, callsProcedure, true)
+	case len(touched.Read) > 0 || moves || statement[0].is("copy", "table"):
+		t.giveUp(statement, "a statement that starts with "+strings.ToUpper(statement[0].text)+" is not followed", moves && len(touched.Written) == 0)
+	}
+}
+
+func (t *tracing) touched(all []lexeme) (touched Touched) {
+	for _, statement := range statements(all) {
+		found := mentionsIn(statement, t.syntax)
+		touched = Touched{append(touched.Read, found.Read...), append(touched.Written, found.Written...), touched.More || found.More}
+	}
+	return touched
+}
+
+// giveUp says that some SQL is unknown, and so is its result. With anything, it may touch more than it names.
+func (t *tracing) giveUp(all []lexeme, reason string, anything bool) {
+	gap, at, touched := spec.Gap{Reason: reason}, spec.Site{Property: t.property}, t.touched(all)
+	var from spec.Origins
+	for _, l := range all {
+		if len(l.text) > 1 && l.text[0] == ':' && l.text != "::" {
+			from = append(from, t.Named(l.text[1:])...)
+		}
+	}
+	named := func(names []string) (tables []spec.Dataset) {
+		for _, name := range names {
+			if !strings.Contains(name, spec.ComputedWord) {
+				tables = append(tables, t.table(name, false))
+			}
+		}
+		return tables
+	}
+	gap.Reads, gap.Writes = named(touched.Read), named(touched.Written)
+	if anything {
+		gap.Any, gap.Changes = t.connection, len(all) == 0 || len(touched.Written) > 0 || !all[0].is("select", "with")
+	}
+	if len(all) > 0 {
+		at.Offset = all[0].at
+	}
+	unknown := t.Unknown(at, gap, from, t.Reads(t.property), t.by)
+	t.hidden = append(t.hidden, unknown...)
+	// A change leaves the last result as it is, unless it gives rows itself.
+	if anything || slices.ContainsFunc(all, func(l lexeme) bool { return l.is("returning", "output") }) || len(touched.Written) == 0 {
+		t.result = &relation{rest: &unknown, rows: unknown.As(spec.Filter)}
+	}
+}
