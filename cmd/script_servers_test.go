@@ -22,6 +22,8 @@ import (
 // servers are what `serve` can start. Each takes over a listener, and returns at once.
 var servers = map[string]func(ts *testscript.TestScript, listener net.Listener, options []string){
 	"http": serveHTTP, "smtp": serveSMTP, "sftp": serveSFTP, "ftp": serveFTP, "silence": serveSilence, "tds": serveTDS,
+	"otlp": serveOTLP, "openlineage": serveOpenLineage,
+	"closed": func(_ *testscript.TestScript, listener net.Listener, _ []string) { _ = listener.Close() },
 }
 
 // serve PROTOCOL NAME [OPTION…] starts a server on loopback until the script ends. Its port
@@ -29,7 +31,7 @@ var servers = map[string]func(ts *testscript.TestScript, listener net.Listener, 
 // Its certificate, if it has one, is that in ca.pem.
 var _ = command("serve", func(ts *testscript.TestScript, negated bool, args []string) {
 	if negated || len(args) < 2 || servers[args[0]] == nil {
-		ts.Fatalf("usage: serve http|smtp|sftp|ftp|silence|tds NAME [OPTION...]")
+		ts.Fatalf("usage: serve http|smtp|sftp|ftp|silence|tds|otlp|openlineage|closed NAME [OPTION...]")
 	}
 	listener, err := listenOnLoopback()
 	ts.Check(err)

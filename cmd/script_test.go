@@ -49,7 +49,7 @@ func command(name string, run func(ts *testscript.TestScript, negated bool, args
 	return true
 }
 
-func TestMain(m *testing.M) { testscript.Main(m, programs) }
+func TestMain(m *testing.M) { testscript.Main(clitest.Unobserved(m), programs) }
 
 var holdsDataflow = regexp.MustCompile(`(?m)^\s*(dataflow|example)\s`)
 
@@ -125,6 +125,7 @@ func runScript(t *testing.T, script, kind, batchRows string) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("PKG_STATE", filepath.Join(env.WorkDir, ".state"))
 			env.Setenv("PKG_BATCH_ROWS", batchRows)
+			env.Setenv("PKG_TELEMETRY_WAIT", "1m") // a busy machine may need more than the usual second
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			if err == nil && kind != "" {
 				err = provideWarehouse(env, kind)

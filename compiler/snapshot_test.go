@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -258,5 +260,30 @@ func BenchmarkSnapshot(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// Whatever a string holds, and however it is spelt, the masked text compiles to the masked IR.
+func TestSnapshotOfRandomText(t *testing.T) {
+	pieces := []string{
+		"password", "PWD", "=", " = ", " ", ";", "&", "?", "'", "''", `"`, "`", `\`, "{", "}", "://", ":", "@", "@tcp(", "/", "é", "İ", "a", "1",
+		"select ", "identified by ", "Authorization: Basic ", "\t", "N",
+	}
+	r := rand.New(rand.NewPCG(7, 8))
+	for range rounds {
+		var parts []string
+		for range 1 + r.IntN(3) {
+			text := ""
+			for range r.IntN(9) {
+				text += pieces[r.IntN(len(pieces))]
+			}
+			parts = append(parts, []string{strconv.Quote(text), strconv.QuoteToASCII(text), "`" + strings.ReplaceAll(text, "`", "``") + "`"}[r.IntN(3)])
+		}
+		f := files{"main.pkg": "package p\n// " + parts[0] + "\nparam n: int = 1\nlet a = " + strings.Join(parts, " + ") + " + string(n)\n"}
+		stored, _ := f.snapshot(t)
+		again := files{"main.pkg": string(stored.Files["main.pkg"])}.mustCompile(t)
+		if !bytes.Equal(must(ir.Encode(again)), must(ir.Encode(stored.Packages["main.pkg"]))) {
+			t.Fatalf("the IR does not fit\n%s\nwhich is stored for\n%s", stored.Files["main.pkg"], f["main.pkg"])
+		}
 	}
 }

@@ -144,6 +144,7 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 	if code, ended := c.focus(ctx, log, pkg, &options); ended {
 		return code
 	}
+	defer export(log, packages, pkg, &options)()
 	result, err := run.Run(ctx, pkg, options)
 	switch _, misused := errors.AsType[run.UsageError](err); {
 	case misused:

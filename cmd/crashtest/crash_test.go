@@ -21,7 +21,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"pkgrun": func() { cli.Main(cli.Pkgrun, stdlib.Extensions()...) }})
+	testscript.Main(clitest.Unobserved(m), map[string]func(){"pkgrun": func() { cli.Main(cli.Pkgrun, stdlib.Extensions()...) }})
 }
 
 type scenario struct {

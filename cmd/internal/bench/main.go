@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/alecthomas/kong"
+
+	"pkgflow/cmd/clitest"
 )
 
 // A workload prints one line of figures.
@@ -49,6 +51,7 @@ type bench struct {
 }
 
 func main() {
+	clitest.ForgetCollectors()
 	var b bench
 	kong.Parse(&b).FatalIfErrorf(b.run())
 }

@@ -68,6 +68,7 @@ func runCodes() []diag.Code {
 	c.Declare("start", "The run cannot start, so no step has run.")
 	c.Declare("state", "The state store cannot be written. It ends the run.")
 	c.Declare("table-mismatch", "A table is missing, or does not fit the columns or the mode.")
+	c.Declare("telemetry", "OpenTelemetry or OpenLineage is wrongly configured, or its collector did not take everything. It is a warning.")
 	c.Declare("timeout", "The step's timeout has passed.")
 	c.Declare("transfer-connect", "An SFTP or FTP server cannot be reached, or refuses the login.")
 	c.Declare("transfer-exists", "A file or a folder is in the way of one that was to be transferred or renamed.")
