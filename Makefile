@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test race lint bench reference vsix check-vscode
+.PHONY: build test race lint bench reference vsix check-vscode check-page screenshot
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/pkgc ./cmd/pkgrun
@@ -24,6 +24,16 @@ vsix: lang/vscode/node_modules/.package-lock.json
 
 check-vscode: lang/vscode/node_modules/.package-lock.json
 	cd lang/vscode && npm run check
+
+# Type-checks the web page's script, with the extension's TypeScript.
+check-page: lang/vscode/node_modules/.package-lock.json
+	lang/vscode/node_modules/.bin/tsc -p cmd/internal/ui
+
+# Needs chromium and chromedriver. It pictures each web page in bin/screenshots, and renews the README's.
+screenshot:
+	mkdir -p bin/screenshots
+	PKG_TEST_STRICT=1 PKG_SCREENSHOTS=$(CURDIR)/bin/screenshots go test -count=1 ./cmd -run TestPageInBrowser
+	cp bin/screenshots/run-light.png docs/web-page.png
 
 lang/vscode/node_modules/.package-lock.json: lang/vscode/package-lock.json
 	cd lang/vscode && npm ci

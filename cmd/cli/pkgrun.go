@@ -37,6 +37,7 @@ type pkgrunGrammar struct {
 	Lineage rowLineageCommand `cmd:"" help:"Say where a stamped row came from: its run, package version, parameters, files and tables."`
 	Prune   pruneCommand      `cmd:"" help:"Remove old runs from the catalog."`
 	Abandon abandonCommand    `cmd:"" help:"Give up unfinished runs: drop their checkpoints, so that they can be pruned."`
+	UI      uiCommand         `cmd:"" name:"ui" help:"Serve a web page of runs, packages and lineage."`
 
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete this command."`
 }
