@@ -16,8 +16,8 @@ type text struct {
 	known, masked string
 	// unknown tells those pieces from others. It is empty if there are none.
 	unknown string
-	// variable is set if a parameter or a variable went into it, and secret if a secret did.
-	variable, secret bool
+	// parameter is set if a parameter went into it, and secret if a secret did.
+	parameter, secret bool
 	// pattern is set if known is that of the files that a loop goes through.
 	pattern bool
 }
@@ -38,7 +38,7 @@ func (t text) exact() bool { return t.unknown == "" }
 func (t text) plus(u text) text {
 	return text{
 		known: t.known + u.known, masked: t.masked + u.masked, unknown: t.unknown + u.unknown,
-		variable: t.variable || u.variable, secret: t.secret || u.secret,
+		parameter: t.parameter || u.parameter, secret: t.secret || u.secret,
 	}
 }
 
@@ -103,7 +103,7 @@ func (r *run) variableText(ref ir.Ref) text {
 			t = value
 		}
 	}
-	if t.variable = true; isSecret(v.Type) {
+	if t.parameter = t.parameter || v.Role == ir.Param; isSecret(v.Type) {
 		t.masked, t.secret = hole, true
 	}
 	return t

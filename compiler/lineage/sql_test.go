@@ -94,6 +94,7 @@ func TestQueries(t *testing.T) {
 	}
 	g := build(t, querying("sqlite", `"select v from t where a = " + string(n)`))
 	expect(t, g, "computed", "o.v", "$n:possible ? ?:filter")
+	expect(t, build(t, querying("sqlite", `"select a v" + " from t"`)), "joined", "o.v", "t.a")
 }
 
 func executing(kind, sql string) map[string]string {
@@ -107,6 +108,7 @@ var changes = map[string]map[string][]string{
 		`update o set v = t.a from t where t.k = o.k`:                                              {"o.v", "o.k:filter t.a t.k:filter", ">t.k", "o.v:filter"},
 		`update o set v = 1; delete from o using t where t.gone`:                                   {"o.v", "t.gone:filter"},
 		`create table o as select *, a + 1 b from t; select v from o`:                              {"o.v", "t.v", "o.b", "t.a:transformation"},
+		`insert into o select a from t; update o set v = 1`:                                        {"o.v", "!", ">t.a", "?:possible"},
 		`create view o (v) as select a from t`:                                                     {"o.v", "t.a"},
 		`insert into o (v) select a from t; insert into o select * from u`:                         {"o.v", "! t.a"},
 		`insert into o (v) select a from t; call mend()`:                                           {"o.v", "! t.a", ">t.a", "! o.v"},

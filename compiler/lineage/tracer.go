@@ -221,7 +221,7 @@ func (t *tracer) SQL(connection spec.Connection, property string) (string, spec.
 		return "", syntax, true
 	}
 	sql := t.text(given.Value)
-	exact := sql.exact() && !sql.variable
+	exact := sql.exact() && !sql.parameter && !sql.secret
 	if given.Value.Type.Kind == types.Path {
 		file, err := filepath.Rel(filepath.Dir(t.Path), sql.known)
 		if err != nil || !sql.exact() || sql.secret {

@@ -85,10 +85,18 @@ func (t *tree) everyColumn() {
 	}
 }
 
-// branches returns the next nodes, past those that only gather conditions. Values come first. It
-// reports whether it left out what lies behind rows that were passed before.
-func (t *tree) branches(n *lineage.Node) (found []branch, repeats bool) {
-	at, from := map[*lineage.Node]int{}, n
+// fork is what hangs below a node, past the nodes that only gather conditions.
+type fork struct {
+	// branches has values first.
+	branches []branch
+	// behind has the rows of the datasets that are read, which their writers chose.
+	behind []*lineage.Node
+	// repeats is set if some are left out, since they are behind rows that were passed before.
+	repeats bool
+}
+
+func (t *tree) fork(from *lineage.Node) (f fork) {
+	at := map[*lineage.Node]int{}
 	var gather func(n *lineage.Node, so spec.Role)
 	gather = func(n *lineage.Node, so spec.Role) {
 		for _, e := range t.Next(n) {
@@ -96,47 +104,58 @@ func (t *tree) branches(n *lineage.Node) (found []branch, repeats bool) {
 			if t.Forward {
 				next, role = e.To, so.Then(e.Role)
 			}
-			if next.Kind == lineage.Rows && len(t.Next(next)) == 0 {
-				continue
-			}
-			// Going forward, a dataset's rows are shown, since they lead to other steps.
-			if next.Kind == lineage.Rows && (next.Dataset == nil || !t.Forward) {
-				first, passed := t.passed[next]
-				repeats = repeats || passed && first != from && next.Dataset == nil
-				if !passed && (t.Start != nil || next.Dataset == nil) {
-					t.passed[next] = from
-					gather(next, role)
+			switch rows := next.Kind == lineage.Rows; {
+			case rows && len(t.Next(next)) == 0:
+			case rows && next.Dataset == nil && t.passed[next] != nil:
+				f.repeats = f.repeats || t.passed[next] != from
+			case rows && next.Dataset == nil:
+				t.passed[next] = from
+				gather(next, role)
+			case rows && !t.Forward:
+				f.behind = append(f.behind, next)
+			default:
+				if _, known := at[next]; !known {
+					at[next], f.branches = len(f.branches), append(f.branches, branch{Node: next})
 				}
-				continue
-			}
-			if _, known := at[next]; !known {
-				at[next], found = len(found), append(found, branch{Node: next})
-			}
-			if b := &found[at[next]]; !slices.Contains(b.roles, role) {
-				b.roles = append(b.roles, role)
+				if b := &f.branches[at[next]]; !slices.Contains(b.roles, role) {
+					b.roles = append(b.roles, role)
+				}
 			}
 		}
 	}
-	gather(n, spec.Identity)
+	gather(from, spec.Identity)
 	rank := func(b branch) int {
 		if slices.ContainsFunc(b.roles, spec.Role.Direct) {
 			return 0
 		}
 		return 1
 	}
-	slices.SortStableFunc(found, func(a, b branch) int { return cmp.Or(rank(a)-rank(b), a.ID-b.ID) })
-	return found, repeats
+	slices.SortStableFunc(f.branches, func(a, b branch) int { return cmp.Or(rank(a)-rank(b), a.ID-b.ID) })
+	return f
 }
 
 func (t *tree) below(n *lineage.Node, depth int) {
-	branches, repeats := t.branches(n)
-	for _, b := range branches {
+	f := t.fork(n)
+	for _, b := range f.branches {
 		t.print(b, n, depth)
 	}
-	if repeats && t.Forward {
+	if f.repeats && t.Forward {
 		t.line(depth, "and rows that are shown above")
-	} else if repeats {
+	} else if f.repeats {
 		t.line(depth, "and conditions that are shown above")
+	}
+	// Most of what chose a dataset's rows has been shown with its columns by now, or has an entry of its own.
+	for i := 0; i < len(f.behind) && t.Start != nil; i++ {
+		if rows := f.behind[i]; !t.shown[rows] {
+			t.shown[rows] = true
+			more := t.fork(rows)
+			f.behind = append(f.behind, more.behind...)
+			for _, b := range more.branches {
+				if !t.shown[b.Node] {
+					t.print(b, rows, depth)
+				}
+			}
+		}
 	}
 }
 

@@ -27,6 +27,11 @@ func (t *tracing) statement(st *statement) *relation {
 	switch {
 	case st.verb == "create":
 		t.fill(target, t.renamed(given, st.actions[0].columns))
+	case st.verb == "insert" && given != nil && given.placed() && len(st.actions) == 1 && st.actions[0].columns == nil && target.Columns() == nil:
+		// What goes in is known, and only where it goes is not.
+		t.writes = append(t.writes, func() {
+			t.Unknown(t.site(st.span), spec.Gap{Reason: starByPlace, Writes: []spec.Dataset{target}}, t.whole(given), given.rows, t.by)
+		})
 	case st.verb == "insert" && given != nil:
 		names := t.insert(target, st.actions[0].columns, given)
 		// In the update for a conflict, `excluded` is the row that was to be inserted.
