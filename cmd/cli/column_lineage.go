@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pkgflow/cmd/internal/check"
@@ -50,7 +51,7 @@ func (c *columnLineageCommand) execute(registry *plugin.Registry) int {
 		"mermaid": func() (string, error) { return trace.Picture().Mermaid() },
 	}[c.Format]()
 	if errors.Is(err, picture.ErrTooTangled) {
-		err = fmt.Errorf("%w; draw one column with --column, give fewer packages, or use --format dot", err)
+		err = fmt.Errorf("%w; give fewer packages, or one column with --column; or use --format dot", err)
 	}
 	if err != nil {
 		return complainOf(err, pkgcMistakes)
@@ -101,26 +102,52 @@ func (c *columnLineageCommand) trace(graph *lineage.Graph, view lineageview.View
 	if c.Column == "" {
 		return graph.All(), nil
 	}
-	var names []string
-	switch found := graph.Find(c.Column); {
-	case len(found) == 1 && c.Forward:
-		return graph.Downstream(found[0]), nil
-	case len(found) == 1:
-		return graph.Upstream(found[0]), nil
-	case len(found) > 1:
+	found := graph.Find(c.Column)
+	if named := slices.DeleteFunc(slices.Clone(found), func(n *lineage.Node) bool { return n.Assumed }); len(named) > 0 {
+		found = named
+	}
+	if len(found) > 1 {
+		var names []string
 		for _, column := range found {
 			names = append(names, fmt.Sprintf("%q", column.Dataset.ID+"."+column.Name))
 		}
 		return nil, fmt.Errorf("%d columns are called %s; give one of %s", len(found), c.Column, strings.Join(names, ", "))
 	}
+	if len(found) == 0 {
+		if hidden := graph.Hidden(); c.Forward {
+			for _, unknown := range hidden {
+				complainOf(errors.New(view.Warning(lineage.Warning{Unknown: unknown}, true)), pkgcUsage)
+			}
+		}
+		return nil, c.unnamed(graph, view)
+	}
+	trace := graph.Upstream
+	if c.Forward {
+		trace = graph.Downstream
+	}
+	traced := trace(found[0])
+	if found[0].Assumed && len(traced.Nodes)+len(traced.Warnings) == 1 {
+		return nil, c.unnamed(graph, view)
+	} else if found[0].Assumed {
+		complainOf(fmt.Errorf("taking it to exist, though %w", c.unnamed(graph, view)), pkgcClean)
+	}
+	return traced, nil
+}
+
+func (c *columnLineageCommand) unnamed(graph *lineage.Graph, view lineageview.View) error {
+	var names []string
 	for _, d := range graph.Datasets() {
 		for _, column := range d.Columns {
-			names = append(names, filepath.Base(d.Name)+"."+column.Name, view.Column(column))
+			if !column.Assumed {
+				names = append(names, filepath.Base(d.Name)+"."+column.Name, view.Column(column))
+			}
 		}
 	}
-	remedy := "write TABLE.COLUMN or FILE.COLUMN, or leave out --column to see them all"
+	remedy := "leave out --column to see those that are written"
 	if near := diag.Nearest(c.Column, names); near != "" {
 		remedy = "did you mean " + near + "?"
+	} else if !strings.Contains(c.Column, ".") {
+		remedy = "write TABLE.COLUMN or FILE.COLUMN"
 	}
-	return nil, fmt.Errorf("no package here names the column %s; %s", c.Column, remedy)
+	return fmt.Errorf("no package here names the column %s; %s", c.Column, remedy)
 }

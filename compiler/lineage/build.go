@@ -138,6 +138,7 @@ func (b *builder) finish() {
 	b.assume()
 	b.spreadCopies()
 	b.markViews()
+	b.markLayouts()
 	for _, d := range b.datasets {
 		if len(d.removals) > 0 {
 			removed := b.gather(d.removals)

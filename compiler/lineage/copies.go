@@ -110,7 +110,9 @@ func (b *builder) spreadCopies() {
 					continue
 				}
 				if other.byKey[column.key] == nil {
-					if column.key != everyColumn && (other.scanned != nil || !sure && other.listed) {
+					// A position in a file is no name in a table.
+					byPosition := len(column.aliases) > 0 && other.Kind != File
+					if byPosition || column.key != everyColumn && (other.scanned != nil || !sure && other.listed) {
 						continue
 					}
 					waiting = append(waiting, b.column(other, column.key, column.Name))

@@ -63,7 +63,7 @@ func (b *builder) assume() {
 	b.eachMeaning(b.Assume, func(d *Dataset, column string) {
 		hidden := len(d.copies)+len(d.unseen(column, true))+len(d.unseen(column, false)) > 0
 		if hidden && column != "" && d.Column(column) == nil && d.scanned == nil && !d.listed {
-			b.column(d, fold(column), column)
+			b.column(d, fold(column), column).Assumed = true
 		}
 	})
 }

@@ -40,6 +40,16 @@ func (t *tracer) Unknown(at spec.Site, said spec.Gap, from ...spec.Origins) spec
 	return n.origins()
 }
 
+// Hidden returns the Unknown nodes that may read tables which they do not name, as a procedure may.
+func (g *Graph) Hidden() (found []*Node) {
+	for _, n := range g.nodes {
+		if n.gap != nil && n.gap.readsAny {
+			found = append(found, n)
+		}
+	}
+	return found
+}
+
 // unseen returns the Unknown nodes that may read a column or, without forward, write it.
 func (d *Dataset) unseen(column string, forward bool) (found []*Node) {
 	candidates := d.gaps
@@ -55,6 +65,24 @@ func (d *Dataset) unseen(column string, forward bool) (found []*Node) {
 		}
 	}
 	return found
+}
+
+// markLayouts warns of each file that is read by other positions than it is written by, or by
+// positions where it is written by names, or the other way round.
+func (b *builder) markLayouts() {
+	for _, d := range b.datasets {
+		located := slices.ContainsFunc(d.Columns, func(n *Node) bool { return len(n.aliases) > 0 })
+		if located && d.Written && slices.ContainsFunc(d.Columns, func(n *Node) bool { return len(n.In) == 0 && n.Name != everyColumn }) {
+			both := []*Dataset{d}
+			unknown := Node{Kind: Unknown, Text: "the file is read in another layout than it is written in", Tables: both, gap: &gap{reads: both, writes: both}}
+			for _, column := range d.Columns {
+				if len(column.In) == 0 && len(column.Out) > 0 {
+					unknown.Place = column.Out[0].To.Place
+				}
+			}
+			d.gaps = append(d.gaps, b.add(unknown))
+		}
+	}
 }
 
 // markViews says of each view that no package defines that its columns come from somewhere else.

@@ -62,6 +62,18 @@ func TestCyclesEnd(t *testing.T) {
 	}
 }
 
+func TestAPictureHangsTogether(t *testing.T) {
+	g := build(t, executing("sqlite", "insert into m (v) select a from t where b; insert into o (v, n) select 1, count(*) from m"))
+	drawn := g.Upstream(only(t, g, "o.n")).Picture()
+	var arrows []string
+	for _, e := range drawn.Edges {
+		arrows = append(arrows, e.From.Title+">"+e.To.Title)
+	}
+	if slices.Sort(arrows); strings.Join(arrows, " ") != "SQL>o.n condition>o.n t.b>condition" {
+		t.Errorf("got %q", arrows)
+	}
+}
+
 func TestAChildIsTracedForEachCall(t *testing.T) {
 	g := build(t, map[string]string{
 		"child.pkg": copying(sqlite+`; param src: string = "unused"; param dst: string`, "src", "dst"),

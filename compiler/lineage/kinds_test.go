@@ -99,6 +99,9 @@ func TestWaysBetweenSteps(t *testing.T) {
 		{`csv { path = "m" }`, `task c: move {; path = "m"; to_folder = "done"; };` + back(`csv {; path = "done/m"; column x: int; }`), "a.x m.x"},
 		{`csv { path = "m" }`, `task c: gzip { path = "m" };` + back(`csv {; path = "m.gz"; column x: int; }`), "a.x m.gz.x m.x"},
 		{`csv { path = "m" }`, `task c: bulk_insert {; connection = db; table = "o"; path = "m"; column v: int { header = "x" }; }`, "a.x m.x"},
+		{`csv { path = "m" }`, back(`csv {; path = "m"; header = false; column x: int; }`), "! m.x"},
+		{`csv { path = "m" }`, `task c: bulk_insert {; connection = db; table = "o"; path = "m"; mode = "delete"; key = [v]; column v: int { header = "x" }; }`, "a.x:join m.x:join"},
+		{`discard`, `task x: bulk_export {; connection = db; table = "a"; path = "m"; header = false; };` + back(`csv {; path = "m"; header = false; column x: int; }`), "! m.x"},
 		{`cache { connection = c }`, `connection c: cache { name = "c" };` + back(`cache {; connection = c; column x: int; }`), "a.x c.x"},
 		{`recordset {; into = all; column k; column x; }`, `schema R {; column k: int; column x: int; }; var all: list<R> = [];` + back(`rows { values = all }`), "a.x"},
 		{`recordset {; into = all; column k; column x; }`, `schema R {; column k: int; column x: int; }; var all: list<R> = []

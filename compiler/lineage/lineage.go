@@ -124,6 +124,8 @@ type Node struct {
 	Text string
 	// Tables are those that the SQL of an Unknown names.
 	Tables []*Dataset
+	// Assumed is set for the Column that exists only by Options.Assume.
+	Assumed bool
 	// In leads from what feeds it, and Out to what it feeds.
 	In, Out []Edge
 

@@ -36,9 +36,24 @@ func (t *Trace) Picture() *picture.Picture {
 			p.Root.Children = append(p.Root.Children, boxes[n])
 		}
 	}
-	for _, n := range t.Nodes {
-		if boxes[n] != nil {
-			p.Edges = append(p.Edges, t.arrows(n, boxes)...)
+	// What chose a dataset's rows mostly has an arrow to its columns already. It gets one to the
+	// dataset's readers only if it would else stand apart.
+	joined, crossed := map[*Node]bool{}, map[*Node]bool{}
+	for _, crossing := range []bool{false, true} {
+		crosses := func(rows *Node) bool {
+			first := crossing && !crossed[rows]
+			crossed[rows] = crossing
+			return first
+		}
+		for _, n := range t.Nodes {
+			if boxes[n] == nil {
+				continue
+			}
+			for _, next := range t.nextDrawn(n, crosses) {
+				if !crossing || !joined[next.Node] {
+					joined[next.Node], p.Edges = true, append(p.Edges, t.arrow(boxes[n], boxes[next.Node], inOrder(next.Roles)))
+				}
+			}
 		}
 	}
 	for _, warning := range t.Warnings {
@@ -99,25 +114,20 @@ func (t *Trace) box(n *Node) *picture.Node {
 	return box
 }
 
-// arrows joins a box to the next ones, past the nodes that are not drawn.
-func (t *Trace) arrows(from *Node, boxes map[*Node]*picture.Node) (edges []*picture.Edge) {
-	var next []*Node
-	roles := map[*Node][]spec.Role{}
+// nextDrawn looks past the nodes that are not drawn, and past a dataset's rows if crosses says so.
+func (t *Trace) nextDrawn(from *Node, crosses func(rows *Node) bool) (next []Reach) {
+	at := map[*Node]int{}
 	walk(from, t.Forward, func(n *Node, role spec.Role) bool {
 		if n == from || !n.isDrawn() {
-			// In the whole graph, the conditions behind a dataset's rows already lead to its columns.
-			return n == from || t.Start != nil || n.Kind != Rows || n.Dataset == nil
+			return n.Kind != Rows || n.Dataset == nil || crosses(n)
 		}
-		if roles[n] == nil {
-			next = append(next, n)
+		if _, known := at[n]; !known {
+			at[n], next = len(next), append(next, Reach{Node: n})
 		}
-		roles[n] = append(roles[n], role)
+		next[at[n]].Roles = append(next[at[n]].Roles, role)
 		return false
 	})
-	for _, n := range next {
-		edges = append(edges, t.arrow(boxes[from], boxes[n], inOrder(roles[n])))
-	}
-	return edges
+	return next
 }
 
 // arrow takes its ends in the order of the trace.

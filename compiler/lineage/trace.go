@@ -53,10 +53,11 @@ func (g *Graph) All() *Trace {
 			t.Warnings = append(t.Warnings, Warning{Unknown: n})
 		}
 	}
-	for i := 0; i < len(t.Nodes); i++ {
-		for _, e := range t.Nodes[i].In {
+	for done := 0; done < len(t.Nodes); {
+		n := t.Nodes[done]
+		done, t.Edges = done+1, append(t.Edges, n.In...)
+		for _, e := range n.In {
 			add(e.From)
-			t.Edges = append(t.Edges, e)
 		}
 	}
 	return t

@@ -40,6 +40,15 @@ type sqlText struct {
 
 func (t *tracer) Given(property string) bool { return t.property(property).Name != "" }
 
+func (t *tracer) Constant(property string) (types.Value, bool) {
+	given := t.property(property).Value
+	if given == nil {
+		return types.Value{}, false
+	}
+	value, err := t.constant(given)
+	return value, err == nil
+}
+
 func (t *tracer) Inputs() (ports []spec.Port) {
 	for i, input := range t.inputs {
 		ports = append(ports, spec.Port{Name: t.component.Inputs[i].Component, Columns: input.columns})

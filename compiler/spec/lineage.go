@@ -1,6 +1,9 @@
 package spec
 
-import "pkgflow/compiler/ir"
+import (
+	"pkgflow/compiler/ir"
+	"pkgflow/compiler/types"
+)
 
 // Tracer is told where the columns of one task or component come from, and where they go. A kind's
 // properties tell it by a method, which sees constants and the defaults of parameters filled:
@@ -14,6 +17,8 @@ import "pkgflow/compiler/ir"
 type Tracer interface {
 	// Given reports whether a property is written.
 	Given(property string) bool
+	// Constant returns the value of one that the kind borrows, if it is written and known.
+	Constant(property string) (types.Value, bool)
 	// Inputs returns those of the `from` line, then those that properties name.
 	Inputs() []Port
 	// Outputs returns all but `errors`.

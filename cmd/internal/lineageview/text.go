@@ -44,7 +44,9 @@ func (v View) Text(trace *lineage.Trace) string {
 	}
 	if notes := v.notes(trace); len(notes)+len(t.Warnings) > 0 {
 		t.line(0, "")
-		t.warnings()
+		for _, warning := range t.Warnings {
+			t.line(0, v.Warning(warning, t.Forward))
+		}
 		for _, note := range notes {
 			t.line(0, "note: "+note)
 		}
@@ -234,20 +236,14 @@ func (t *tree) summary() {
 	}
 }
 
-func (t *tree) warnings() {
-	for _, warning := range t.Warnings {
-		n, does := warning.Unknown, "write"
-		if t.Forward {
-			does = "read"
-		}
-		what := "columns unseen"
-		if warning.Column != nil {
-			what = t.Column(warning.Column)
-		}
-		who := actor(n.Place)
-		if who == "" {
-			who = "the database"
-		}
-		t.line(0, "warning: "+who+" may "+does+" "+what+": "+n.Text+t.tables(n)+t.place(n.Place))
+// Warning says what some hidden SQL may read or, without forward, write.
+func (v View) Warning(warning lineage.Warning, forward bool) string {
+	n, does, what := warning.Unknown, "write", "columns unseen"
+	if forward {
+		does = "read"
 	}
+	if warning.Column != nil {
+		what = v.Column(warning.Column)
+	}
+	return "warning: " + cmp.Or(actor(n.Place), "the database") + " may " + does + " " + what + ": " + n.Text + v.tables(n) + v.place(n.Place)
 }

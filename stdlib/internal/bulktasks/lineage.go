@@ -1,6 +1,7 @@
 package bulktasks
 
 import (
+	"cmp"
 	"slices"
 
 	"pkgflow/compiler/spec"
@@ -14,17 +15,36 @@ func (p *insertProperties) Lineage(t spec.Tracer) {
 		t.Unknown(spec.Site{}, gap)
 		return
 	}
-	except := slices.Clone(p.Ignore)
+	headers := map[string]string{}
 	for _, column := range p.Columns {
-		name := column.Name
 		if column.Options.Header != nil {
-			name = *column.Options.Header
+			headers[column.Name] = *column.Options.Header
 		}
-		table.Write(spec.Site{}, column.Name, file.Column(name), file.Rows())
-		except = append(except, column.Name, name)
 	}
-	table.Copy(spec.Site{}, file, except)
-	table.Add(file.Rows())
+	var keys spec.Origins
+	except := slices.Clone(p.Ignore)
+	mode, _ := t.Constant("mode")
+	for _, key := range p.Key {
+		if keys = append(keys, file.Column(cmp.Or(headers[key.Name], key.Name))...); mode.Str != "upsert" {
+			keys, except = append(keys, table.Column(key.Name)...), append(except, key.Name)
+		}
+	}
+	rows := file.Rows().And(t.Condition(spec.Site{Property: "key"}, keys.As(spec.Join)))
+	if mode.Str == "delete" {
+		table.Remove(rows)
+		return
+	}
+	for _, column := range p.Columns {
+		name := cmp.Or(headers[column.Name], column.Name)
+		if !slices.Contains(except, column.Name) {
+			table.Write(spec.Site{}, column.Name, file.Column(name), rows)
+		}
+	}
+	for _, column := range p.Columns {
+		except = append(except, column.Name, headers[column.Name])
+	}
+	table.Copy(spec.Site{}, file, except, rows)
+	table.Add(rows)
 }
 
 func (p *exportProperties) Lineage(t spec.Tracer) {

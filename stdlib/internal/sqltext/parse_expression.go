@@ -72,7 +72,7 @@ func usesOf(all []expression) (uses []use) {
 	return uses
 }
 
-func isSign(l lexeme) bool { return len(l.text) == 1 && strings.Contains("+-*/%=<>!|&^~", l.text) }
+func isSign(l lexeme) bool { return len(l.text) == 1 && strings.ContainsAny(l.text, "+-*/%=<>!|&^~") }
 
 var infixWords = strings.Fields("and or xor in like ilike between escape regexp rlike glob div mod overlaps")
 
