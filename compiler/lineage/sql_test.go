@@ -44,6 +44,7 @@ var queries = map[string]map[string]string{
 		`select x."A b" v from s.t x`:          "s.t.A b",
 		`select a * 1.5e3 + :n as v from t`:    "$n:transformation t.a:transformation",
 		`select a::numeric(9,2) as v from t`:   "t.a:transformation",
+		`select v::int from t`:                 "t.v:transformation",
 		`select count(*) v from t where a > 0`: "t.a:filter",
 
 		`select extract(year from d + interval '1 day') v from t`:                       "t.d:transformation",

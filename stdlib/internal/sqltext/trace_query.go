@@ -146,7 +146,11 @@ func (t *tracing) items(s *scope, r *relation, items []item) {
 			continue
 		}
 		name := it.alias
-		if parts := it.plainColumn(); name == "" && parts != nil {
+		parts := it.plainColumn()
+		if len(it.uses) == 1 && it.uses[0].start == it.start && strings.HasPrefix(t.text[it.uses[0].end:], "::") {
+			parts = it.uses[0].column // PostgreSQL's cast keeps the name
+		}
+		if name == "" && parts != nil {
 			name = parts[len(parts)-1]
 		}
 		r.columns = append(r.columns, column{name, t.value(s, it.expression)})
