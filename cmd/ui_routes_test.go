@@ -81,6 +81,9 @@ func TestPagesOfData(t *testing.T) {
 	s.get(amount).has(`What it feeds report\.csv\.revenue identity`)
 	s.get(s.get(amount).link("sale")).has(`amount sales\.csv\.qty sales\.csv\.price report\.csv\.revenue`)
 
+	w.exits(0, "pkgrun", "opaque.pkg")
+	s.get(s.get(s.get("/data").link("settings.csv")).has(`Description work_mem unknown`).link("work_mem")).has(`comes from unknown .*opaque\.pkg:\d`)
+
 	s.request(amount, url.Values{"description": {"Before VAT,\r\nin euros"}, "comment": {"Ask finance"}}).leadsTo(amount + "&saved")
 	s.request(amount, url.Values{"comment": {strings.Repeat("é", 10_001)}}).is(http.StatusBadRequest).has("shorten it", "éééé")
 	w.exits(0, "pkgc", "scan", "warehouse.pkg", "--catalog")

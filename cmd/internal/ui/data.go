@@ -27,7 +27,7 @@ type entry struct {
 	// Gone is set if only they are left of it.
 	Gone bool
 	// From and To are the nearest columns whose values a column has, and those that have its values.
-	From, To []*item
+	From, To neighbours
 }
 
 func bare(i *item) entry { return entry{item: i, stored: i.Subject} }
@@ -61,7 +61,7 @@ func (s *Site) described(ctx context.Context, a *atlas, parent *item) ([]entry, 
 		for _, e := range stored {
 			found, _ := a.find(e.Subject)
 			if _, listed := places[found.Subject]; !listed {
-				places[found.Subject], entries = len(entries), append(entries, entry{item: found, Gone: true})
+				places[found.Subject], entries = len(entries), append(entries, entry{item: found, stored: e.Subject, Gone: true})
 			}
 			entries[places[found.Subject]].take(e)
 		}

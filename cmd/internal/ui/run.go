@@ -34,6 +34,13 @@ type runFacts struct {
 	errors []catalog.Message
 }
 
+// endedRun names a run's steps until it is resumed.
+type endedRun struct {
+	id        string
+	result    catalog.Result
+	processes int
+}
+
 // took is a run's time so far. One from before the catalog has only its start and its end.
 func took(r catalog.Run) time.Duration {
 	if r.Duration == 0 && r.Result == catalog.Running {
@@ -56,10 +63,10 @@ func (s *Site) runFacts(r *http.Request, step string) (f *runFacts, err error) {
 		return nil, err
 	}
 	sum := func() ([]catalog.Step, error) { return s.catalog.Steps(ctx, f.Run) }
-	if f.Result == catalog.Running || f.Result == catalog.Interrupted {
+	if f.Result == catalog.Running {
 		f.steps, err = sum()
 	} else {
-		f.steps, err = remembered(s.steps, f.Run, sum) // a resume changes the run's end, and so the key
+		f.steps, err = remembered(s.steps, endedRun{f.ID, f.Result, len(f.processes)}, sum)
 	}
 	if err != nil {
 		return nil, err

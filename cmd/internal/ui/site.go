@@ -24,7 +24,7 @@ type Site struct {
 	complain func(error)
 
 	sources *lru.Cache[string, *source]
-	steps   *lru.Cache[catalog.Run, []catalog.Step]
+	steps   *lru.Cache[endedRun, []catalog.Step]
 
 	charting sync.Mutex
 	charted  *atlas
@@ -35,7 +35,7 @@ func NewSite(c *catalog.Catalog, kinds *spec.Catalog) *Site {
 	s := &Site{catalog: c, kinds: kinds}
 	// New refuses only a size below 1.
 	s.sources, _ = lru.New[string, *source](64)
-	s.steps, _ = lru.New[catalog.Run, []catalog.Step](16)
+	s.steps, _ = lru.New[endedRun, []catalog.Step](16)
 	return s
 }
 

@@ -70,28 +70,37 @@ func (a *atlas) view(t *lineage.Trace, number int) traceView {
 	return v
 }
 
+// neighbours are the first columns in one direction.
+type neighbours struct {
+	Columns []*item
+	// More is set if some are left out, and Unknown if the way leads through what cannot be traced.
+	More, Unknown bool
+}
+
 // nearest returns the first columns whose values make a column's or, forward, are made of them.
-func (a *atlas) nearest(column *item, forward bool) (found []*item) {
+func (a *atlas) nearest(column *item, forward bool) (found neighbours) {
 	waiting, seen := slices.Clone(column.nodes), map[*lineage.Node]bool{}
 	way := lineage.Trace{Forward: forward}
-	for i := 0; i < len(waiting) && len(found) <= mostNearest; i++ {
+	for i := 0; i < len(waiting) && len(found.Columns) <= mostNearest; i++ {
 		for _, e := range way.Next(waiting[i]) {
 			next := e.From
 			if forward {
 				next = e.To
 			}
-			if seen[next] || !e.Role.Direct() {
+			switch {
+			case seen[next] || !e.Role.Direct() && e.Role != spec.Possible:
 				continue
-			}
-			if seen[next] = true; next.Kind == lineage.Column {
-				found = append(found, a.columnOf(next))
-			} else {
+			case next.Kind == lineage.Unknown || e.Role == spec.Possible:
+				found.Unknown = true
+				continue
+			case next.Kind == lineage.Column:
+				found.Columns = append(found.Columns, a.columnOf(next))
+			default:
 				waiting = append(waiting, next)
 			}
+			seen[next] = true
 		}
 	}
-	if len(found) > mostNearest {
-		return append(found[:mostNearest], nil) // shown as an ellipsis
-	}
+	found.Columns, found.More = cut(found.Columns, mostNearest)
 	return found
 }

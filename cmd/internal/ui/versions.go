@@ -120,6 +120,9 @@ func (s *Site) diffPage(r *http.Request) (p page, err error) {
 		return p, err
 	}
 	at := slices.IndexFunc(all, func(other catalog.Version) bool { return other.Hash == v.To.Hash })
+	if at < 0 {
+		return p, notFound("this version has just been pruned")
+	}
 	from := cmp.Or(r.FormValue("from"), all[min(at+1, len(all)-1)].Hash)
 	if v.From, err = s.catalog.Version(ctx, from); err != nil {
 		return p, err

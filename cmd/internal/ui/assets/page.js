@@ -69,12 +69,16 @@ function removeUpTo(first, last) {
 /** Fetches the page again for as long as it asks for that. */
 async function keepFresh() {
   const main = document.querySelector("main");
+  let took = 0;
   while (main?.dataset.refresh) {
-    await new Promise((wake) => setTimeout(wake, 1000 * Number(main.dataset.refresh)));
+    // A page that is costly to make is asked for less often, so as not to slow the run that it shows.
+    await new Promise((wake) => setTimeout(wake, Math.max(1000 * Number(main.dataset.refresh), 5 * took)));
     if (document.hidden) continue;
+    const started = performance.now();
     const fresh = await fetch(location.href)
       .then(async (reply) => (reply.ok ? new DOMParser().parseFromString(await reply.text(), "text/html") : null))
       .catch(() => null);
+    took = performance.now() - started;
     const freshMain = fresh?.querySelector("main");
     document.getElementById("stale")?.toggleAttribute("hidden", Boolean(freshMain));
     if (fresh && freshMain) {
