@@ -27,13 +27,18 @@ type object = map[string]any
 
 func startBrowser(t *testing.T) *browser {
 	chromium, driver := clitest.Need(t, "chromium"), exec.Command(clitest.Need(t, "chromedriver"), "--port=0")
-	home := t.TempDir()
-	driver.Env = append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home)
+	// Not t.TempDir: Chromium needs a short path for a socket, and may still write as it ends.
+	home, err := os.MkdirTemp("", "browser")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(home) })
+	driver.Env = append(os.Environ(), "HOME="+home, "TMPDIR="+home, "XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home)
 	port := startAndFind(t, driver, `started successfully on port (\d+)`)[1]
 	flags := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
 		"--disable-sync", "--disable-dev-shm-usage", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-		"--window-size=1280,1262", "--disable-lcd-text",
+		"--window-size=1280,1262",
 	}
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
