@@ -37,6 +37,8 @@ func (c *runCommand) AfterApply() error {
 	switch focused := c.Only != nil || c.Preview != nil; {
 	case focused && c.Validate:
 		return errors.New("--validate checks the whole package; leave out --only and --preview")
+	case c.Temporal != nil && (focused || c.Validate):
+		return errors.New("--only, --preview and --validate stay in this process; leave out --temporal")
 	case !focused && len(c.Var) > 0:
 		return errors.New("--var goes with --only or --preview; a whole run takes parameters, with --set")
 	case c.Preview == nil && (c.Rows != nil || c.Width != nil):

@@ -86,14 +86,13 @@ func (l *loader) read(path string) ([]byte, error) {
 }
 
 // snapshot takes the texts that were compiled, whatever the disk has by now.
-func (l *loader) snapshot(file string, pkg *ir.Package) (*bundle.Bundle, error) {
-	stored, _, err := compiler.New(l.catalog, func(path string) ([]byte, error) {
+func (l *loader) snapshot(file string, pkg *ir.Package) (_ *bundle.Bundle, masked bool, _ error) {
+	return compiler.New(l.catalog, func(path string) ([]byte, error) {
 		if data, ok := l.compiled.Load(path); ok {
 			return data.([]byte), nil
 		}
 		return l.read(path)
 	}).Snapshot(file, pkg)
-	return stored, err
 }
 
 func (l *loader) load(path string) (*ir.Package, error) {

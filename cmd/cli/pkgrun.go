@@ -35,6 +35,7 @@ type pkgrunGrammar struct {
 	History historyCommand    `cmd:"" help:"List runs, the newest first."`
 	Show    showCommand       `cmd:"" help:"Say how a run went: its steps, why it failed, and where its time went."`
 	Lineage rowLineageCommand `cmd:"" help:"Say where a stamped row came from: its run, package version, parameters, files and tables."`
+	Worker  workerCommand     `cmd:"" help:"Run the work that runs send to a queue."`
 	Prune   pruneCommand      `cmd:"" help:"Remove old runs from the catalog."`
 	Abandon abandonCommand    `cmd:"" help:"Give up unfinished runs: drop their checkpoints, so that they can be pruned."`
 	UI      uiCommand         `cmd:"" name:"ui" help:"Serve a web page of runs, packages and lineage."`
@@ -66,9 +67,8 @@ type runCommand struct {
 	Force     bool     `help:"Resume although a finished step was edited, or a commit is in doubt."`
 	focusFlags
 	stateFlag
-	Memory    memoryFlag  `default:"1GB" env:"PKG_MEMORY" placeholder:"SIZE" help:"How much memory rows may fill before they spill to files; 1GB by default."`
-	LogFormat string      `enum:"text,json" default:"text" help:"How to write the log to stderr: text, or json for one object a line."`
-	LogLevel  event.Level `enum:"debug,info,warning,error,none" default:"info" help:"The least level to log: debug, info, warning, error or none."`
+	temporalFlags
+	processFlags
 
 	// job is nil unless some option is dtexec's. warned is set if the compiler warns of the package.
 	job    *dtexec.Job
@@ -81,13 +81,13 @@ func (*runCommand) Help() string {
 		"5 package does not compile, 6 bad command line or parameters.\n\n" +
 		"It also takes dtexec's /File, /Set, /Parameter, /ConfigFile, /Connection, /Checkpointing, /CheckFile, /Restart, " +
 		"/MaxConcurrent, /Validate, /WarnAsError and /Reporting.\n\n" +
-		"The other commands are history, show, lineage, ui, prune, abandon and completion; pkgrun COMMAND --help tells of each."
+		"The other commands are history, show, lineage, ui, worker, prune, abandon and completion; pkgrun COMMAND --help tells of each."
 }
 
 func (c *runCommand) execute(registry *plugin.Registry) int {
 	log := console.New(os.Stderr, console.Options{JSON: c.LogFormat == "json", Level: c.LogLevel})
 	defer log.Close()
-	ctx, stopListening := cancelOnSignal(log)
+	ctx, stopListening := onSignal(log, "cancelling", "cancelling the run; signal again to exit at once, without cleaning up")
 	defer stopListening()
 
 	batchRows, badRows := batchRowsSetting()
@@ -95,6 +95,12 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 	defer stopProfile()
 	if badRows != nil || badProfile != nil {
 		log.Refuse("environment", badRows, badProfile)
+		return runUsage
+	}
+
+	server, err := c.server()
+	if err != nil {
+		log.Refuse("start", err)
 		return runUsage
 	}
 
@@ -127,6 +133,7 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 		Load:        packages.load,
 		Bundled:     packages.built.Files,
 		Snapshot:    packages.snapshot,
+		Temporal:    server,
 		Command:     c.resumeCommand(pkg),
 		BatchRows:   batchRows,
 		Memory:      int64(c.Memory),

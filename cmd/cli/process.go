@@ -10,10 +10,18 @@ import (
 	"syscall"
 
 	"pkgflow/cmd/internal/console"
+	"pkgflow/runtime/event"
 )
 
-// cancelOnSignal returns a context that Ctrl-C or SIGTERM cancels. A second one exits.
-func cancelOnSignal(log *console.Console) (_ context.Context, stop func()) {
+// processFlags are those of a run and of a worker alike.
+type processFlags struct {
+	Memory    memoryFlag  `default:"1GB" env:"PKG_MEMORY" placeholder:"SIZE" help:"How much memory rows may fill before they spill to files; 1GB by default."`
+	LogFormat string      `enum:"text,json" default:"text" help:"How to write the log to stderr: text, or json for one object a line."`
+	LogLevel  event.Level `enum:"debug,info,warning,error,none" default:"info" help:"The least level to log: debug, info, warning, error or none."`
+}
+
+// onSignal returns a context that Ctrl-C or SIGTERM cancels, with a warning. A second one exits.
+func onSignal(log *console.Console, code, warning string) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	signals, brokenPipes, stopped := make(chan os.Signal, 2), make(chan os.Signal, 1), make(chan struct{})
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -30,7 +38,7 @@ func cancelOnSignal(log *console.Console) (_ context.Context, stop func()) {
 			}
 			cancel()
 			// A blocked log must not keep the second signal from being heard.
-			go log.Warn("cancelling", "cancelling the run; signal again to exit at once, without cleaning up")
+			go log.Warn(code, warning)
 		}
 	}()
 	return ctx, func() {

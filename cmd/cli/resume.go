@@ -42,7 +42,7 @@ func (c *runCommand) resumeCommand(pkg *ir.Package) []string {
 	if state := cmp.Or(c.State, os.Getenv("PKG_STATE")); state != "" {
 		words = append(words, "--state", publicAddress(state))
 	}
-	return words
+	return append(words, c.words()...)
 }
 
 func absolute(path string) string {

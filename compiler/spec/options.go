@@ -27,6 +27,8 @@ type Options struct {
 	Propagate   bool           `default:"true" on:"on" doc:"With false, the event visits no handler further out."`
 	Descendants bool           `default:"false" is:"literal" on:"on" doc:"A start, finish or failure handler also hears the steps below its own."`
 	Threads     *int64         `min:"1" on:"dataflow" doc:"The most workers that the dataflow uses; by default every core."`
+	Queue       *string        `on:"loop,dataflow,task" doc:"With --temporal, the workers of this queue run the dataflow, the child package or each iteration of the loop."`
+	Priority    int64          `default:"3" min:"1" on:"loop,dataflow,task" doc:"Of the work that waits in a queue, that with the lowest number goes first: from 1 to 5."`
 }
 
 // DatabaseOptions are the properties of every database connection, which embeds them.

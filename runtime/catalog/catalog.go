@@ -4,7 +4,6 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -16,7 +15,7 @@ type Catalog struct{ store *state.Store }
 
 var (
 	// ErrNotFound is in the error for a run, a version or an entry that the catalog does not have.
-	ErrNotFound = errors.New("the catalog has no")
+	ErrNotFound = state.ErrNotFound
 	// ErrAddress is in the error for an address that can be no state store's.
 	ErrAddress = state.ErrAddress
 )

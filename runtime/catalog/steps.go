@@ -42,7 +42,7 @@ func (c *Catalog) eachAttempt(ctx context.Context, r Run, f AttemptFilter, visit
 	now := time.Now()
 	return state.Each(ctx, c.store, func(a *Attempt) []any {
 		return []any{
-			&a.ID, &a.Process, &a.Step, &a.Form, (*state.JSON[int])(&a.Iterations), &a.Attempt, &a.Result, &a.Started, &a.Duration, &a.Called,
+			&a.ID, &a.Process, &a.Step, &a.Form, (*state.JSON[int])(&a.Iterations), &a.Attempt, &a.Result, &a.Started, &a.Duration, &a.Called, &a.Worker,
 			(*state.JSON[event.Parameter])(&a.Parameters), (*state.JSON[event.Component])(&a.Components),
 		}
 	}, func(a *Attempt) {
@@ -50,7 +50,7 @@ func (c *Catalog) eachAttempt(ctx context.Context, r Run, f AttemptFilter, visit
 			a.Duration = max(a.Duration, now.Sub(a.Started))
 		}
 		visit(a)
-	}, "SELECT id, process, step, form, iterations, attempt, "+status+", started, duration, called, parameters, components FROM attempt"+
+	}, "SELECT id, process, step, form, iterations, attempt, "+status+", started, duration, called, worker, parameters, components FROM attempt"+
 		q.where()+" ORDER BY id"+limited(f.Limit), q.args...)
 }
 
@@ -73,6 +73,9 @@ func (c *Catalog) Steps(ctx context.Context, r Run) ([]Step, error) {
 		}
 		if a.Result != event.Skipped && a.Result != event.Disabled {
 			s.Attempts++
+		}
+		if a.Worker != "" && !slices.Contains(s.Workers, a.Worker) {
+			s.Workers = append(s.Workers, a.Worker)
 		}
 		if a.Result == event.Failed {
 			s.Failures++

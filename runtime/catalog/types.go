@@ -12,7 +12,7 @@ type Result = event.Result
 // The results of what has not ended. The process of an Interrupted run has died.
 const (
 	Running     Result = "running"
-	Interrupted Result = "interrupted"
+	Interrupted Result = event.Interrupted
 )
 
 // Run is one run of a package, however many processes it took.
@@ -74,6 +74,8 @@ type Attempt struct {
 	Result     Result        `json:"result"`
 	Started    time.Time     `json:"started"`
 	Duration   time.Duration `json:"duration_ns"`
+	// Worker is the one that ran it, if any did.
+	Worker string `json:"worker,omitempty"`
 	// Called is the version of the package that a task called, and Parameters are what that was given.
 	Called     string            `json:"called,omitempty"`
 	Parameters []event.Parameter `json:"parameters,omitempty"`
@@ -95,6 +97,8 @@ type Step struct {
 	Started  time.Time     `json:"started"`
 	Ended    time.Time     `json:"ended"`
 	Duration time.Duration `json:"duration_ns"`
+	// Workers are those that ran it.
+	Workers []string `json:"workers,omitempty"`
 	// Called is that of the latest attempt.
 	Called string `json:"called,omitempty"`
 	// Components adds up the last attempts of its iterations.

@@ -44,16 +44,5 @@ func (c *Catalog) versions(ctx context.Context, clause string, args ...any) ([]V
 
 // Source returns a version's IR and its source files, with their passwords masked.
 func (c *Catalog) Source(ctx context.Context, hash string) (*bundle.Bundle, error) {
-	stored, err := state.Select(ctx, c.store, state.One[[]byte], "SELECT bundle FROM version_bundle WHERE hash = ?1", hash)
-	if err != nil {
-		return nil, err
-	}
-	if len(stored) == 0 {
-		return nil, fmt.Errorf("%w version %s", ErrNotFound, hash)
-	}
-	b, err := bundle.Decode(stored[0])
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the stored version %s: %w", hash, err)
-	}
-	return b, nil
+	return c.store.Source(ctx, hash)
 }

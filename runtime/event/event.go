@@ -36,10 +36,12 @@ const (
 	Touch Kind = "touch"
 	// Counted has a dataflow's Components once its rows have all passed, before it commits.
 	Counted Kind = "counted"
+	// Taken has the Worker that has taken the step from its queue.
+	Taken Kind = "taken"
 )
 
 // Logged reports whether logs take events of this kind.
-func (k Kind) Logged() bool { return k != Enter && k != Retry && k != Touch && k != Counted }
+func (k Kind) Logged() bool { return !slices.Contains([]Kind{Enter, Retry, Touch, Counted, Taken}, k) }
 
 // Level orders events by how much they matter.
 type Level string
@@ -72,6 +74,8 @@ const (
 	Skipped   Result = "skipped"
 	Disabled  Result = "disabled"
 	Restored  Result = "restored"
+	// Interrupted is the end of a step whose worker was lost.
+	Interrupted Result = "interrupted"
 )
 
 // Event is one thing that happened.
@@ -84,6 +88,8 @@ type Event struct {
 	Package string `json:"package"`
 	Machine string `json:"machine"`
 	User    string `json:"user"`
+	// Worker is set for what happened on a worker.
+	Worker string `json:"worker,omitempty"`
 	// Step is the step's path, which for a child package goes on from the calling task's.
 	// It is empty for the package that was started.
 	Step string `json:"step,omitempty"`

@@ -23,12 +23,15 @@ func (s *starter) record(ctx context.Context, runner *control.Runner) (finish fu
 	if !tally.Recorded {
 		return func(event.Result) {}, nil
 	}
-	config := recorder.Config{Held: s.Held, Folder: filepath.Dir(s.File), Machine: s.Machine, User: s.User}
+	config := recorder.Config{Held: s.held, Folder: filepath.Dir(s.File), Machine: s.Machine, User: s.User}
 	if snapshot := s.Options.Snapshot; snapshot != nil {
-		config.Snapshot = func(file string) (*bundle.Bundle, error) { return snapshot(file, runner.Loaded(file)) }
+		config.Snapshot = func(file string) (*bundle.Bundle, error) {
+			source, _, err := snapshot(file, runner.Loaded(file))
+			return source, err
+		}
 	}
 	if s.Options.Command != nil {
-		config.Command = append(slices.Clip(s.Options.Command), "--resume-run", s.Held.ID)
+		config.Command = append(slices.Clip(s.Options.Command), "--resume-run", s.held.ID)
 	}
 	r, err := recorder.Start(ctx, config, s.resumed)
 	if err != nil {
@@ -50,7 +53,7 @@ func (s *starter) retain(ctx context.Context) error {
 	if err != nil || rule == (state.Retention{}) {
 		return err
 	}
-	expired, err := s.store.Expired(ctx, rule, s.Held.Package, mostAtOnce)
+	expired, err := s.store.Expired(ctx, rule, s.held.Package, mostAtOnce)
 	if err != nil {
 		return err
 	}
@@ -59,7 +62,7 @@ func (s *starter) retain(ctx context.Context) error {
 
 // say tells the subscribers something while no step runs.
 func (s *starter) say(e event.Event) {
-	e.Time, e.RunID, e.Lineage, e.Package, e.Machine, e.User = time.Now().UTC(), s.Held.ID, s.Held.Lineage, s.Package.Name, s.Machine, s.User
+	e.Time, e.RunID, e.Lineage, e.Package, e.Machine, e.User = time.Now().UTC(), s.held.ID, s.held.Lineage, s.Package.Name, s.Machine, s.User
 	for _, hear := range s.Subscribers {
 		hear(e)
 	}

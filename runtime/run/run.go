@@ -3,7 +3,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +38,9 @@ type Options struct {
 	Bundled map[string][]byte
 	// Snapshot gives the catalog the version of a package that the run enters, as compiler.Compiler's
 	// Snapshot does. Without it, no source is stored.
-	Snapshot func(file string, pkg *ir.Package) (*bundle.Bundle, error)
+	Snapshot func(file string, pkg *ir.Package) (stored *bundle.Bundle, masked bool, err error)
+	// Temporal, if set, has the steps that name a queue run by its workers. It needs Snapshot, and State in PostgreSQL.
+	Temporal *Temporal
 	// Command is the command line that, with --resume-run, would resume the run. It is optional, and
 	// is stored, so it must hold no secret.
 	Command []string
@@ -100,20 +101,28 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	s := &starter{Options: o, store: store, Config: control.Config{
 		Registry: o.Registry, Package: pkg, File: o.File, Load: o.Load, Parameters: o.Parameters, Logs: o.Logs,
 		Subscribers: o.Subscribers, BatchRows: o.BatchRows, Force: o.Force, Configure: o.Configure,
-		Memory: cmp.Or(o.Memory, DefaultMemory), Route: route, Variables: o.Variables, Probe: o.Probe,
+		Route: route, Variables: o.Variables, Probe: o.Probe,
 	}}
 	s.Bundled = o.Bundled
 	s.Machine, s.User = identity()
+	if o.Temporal != nil {
+		queues, err := s.dial(ctx)
+		if err != nil {
+			return event.Failed, err
+		}
+		defer queues.Close()
+		s.queues = queues
+	}
 	runner, err := s.start(context.WithoutCancel(ctx))
-	if s.Held != nil {
+	if s.held != nil {
 		defer func() {
-			if closeErr := s.Held.Close(); closeErr != nil {
+			if closeErr := s.held.Close(); closeErr != nil {
 				result, err = event.Failed, errors.Join(err, closeErr)
 			}
 		}()
 	}
 	if errors.Is(err, errUnreported) {
-		s.say(event.Event{Kind: event.Message, Level: event.Info, Message: fmt.Sprintf("run %s %v", s.Held.ID, err)})
+		s.say(event.Event{Kind: event.Message, Level: event.Info, Message: fmt.Sprintf("run %s %v", s.held.ID, err)})
 		return event.Succeeded, nil
 	}
 	if err != nil {
@@ -128,7 +137,7 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	if err := s.Journal.Save(); err != nil && result != event.Succeeded {
 		return result, nil // the run has said so already
 	}
-	if err := s.Held.End(string(result), withoutPasswords(s.Held.Parameters)); err != nil {
+	if err := s.held.End(string(result), withoutPasswords(s.held.Parameters)); err != nil {
 		return event.Failed, err
 	}
 	return result, nil

@@ -21,6 +21,7 @@ import (
 	"pkgflow/runtime/internal/journal"
 	"pkgflow/runtime/internal/publish"
 	"pkgflow/runtime/internal/state"
+	"pkgflow/runtime/spill"
 )
 
 // starter decides whether a run starts afresh or continues another.
@@ -28,6 +29,8 @@ type starter struct {
 	control.Config
 	Options Options
 	store   *state.Store
+	held    *state.Held
+	queues  control.Queues
 	resumed bool
 }
 
@@ -68,15 +71,24 @@ func (s *starter) start(ctx context.Context) (*control.Runner, error) {
 			s.supersede(ctx, r)
 		}
 	}
-	s.Held, err = s.store.Begin(ctx, state.Run{
+	s.held, err = s.store.Begin(ctx, state.Run{
 		ID: uuid.NewString(), Package: s.storedName(), File: s.File, Parameters: parameters,
 		Started: time.Now().UTC().Truncate(time.Microsecond), Machine: s.Machine, User: s.User,
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.Journal = journal.New(s.Held)
+	s.identify()
+	s.Journal = journal.New(s.held)
 	return control.New(s.Config), nil
+}
+
+// identify tells the control flow of the run that is now held.
+func (s *starter) identify() {
+	h := s.held
+	s.Identity = control.Identity{ID: h.ID, Lineage: h.Lineage, Started: h.Started, Folder: h.Folder()}
+	s.Budget = spill.NewBudget(cmp.Or(s.Options.Memory, DefaultMemory), h.SpillFolder())
+	s.connect()
 }
 
 func (s *starter) notify(level event.Level, format string, args ...any) {
@@ -149,29 +161,29 @@ func (s *starter) resumeNamed(ctx context.Context) (*control.Runner, error) {
 }
 
 func (s *starter) resume(ctx context.Context, r state.Run) (_ *control.Runner, err error) {
-	if s.Held, err = s.store.Hold(ctx, r); err != nil {
+	if s.held, err = s.store.Hold(ctx, r); err != nil {
 		return nil, err
 	}
-	if unreported, err := s.Held.Unreported(ctx); unreported || err != nil {
+	if unreported, err := s.held.Unreported(ctx); unreported || err != nil {
 		return nil, cmp.Or(err, errUnreported)
 	}
-	if s.Held.Abandoned {
+	if s.held.Abandoned {
 		return nil, usagef("run %s was abandoned, and its checkpoints are gone; start a new run", r.ID)
 	}
-	if s.Held.Status == state.Succeeded {
+	if s.held.Status == state.Succeeded {
 		return nil, usagef("run %s has succeeded, so there is nothing to resume", r.ID)
 	}
-	if s.Journal, err = journal.Load(ctx, s.Held); err != nil {
+	s.identify()
+	if s.Journal, s.Spread, err = control.Resume(ctx, s.Config, s.held, s.storedParameters()); err != nil {
 		return nil, err
 	}
 	s.resumed = true
-	s.Journal.Root().Reopen()
 	if edited := control.New(s.Config).Edited(); len(edited) > 0 && !s.Force {
 		return nil, fmt.Errorf("cannot resume run %s: %s had finished, and has since been edited or removed; "+
 			"undo that, or use --force to go on without running it again, or --restart", r.ID, strings.Join(edited, ", "))
 	}
 	s.notify(event.Info, "resuming run %s, which started at %s and was %s", r.ID, r.Started.Format(time.DateTime)+" UTC", r.Status)
-	return control.New(s.Config), errors.Join(s.Held.Continue(s.storedParameters()), s.Journal.Sync())
+	return control.New(s.Config), errors.Join(s.held.Continue(s.storedParameters()), s.Journal.Sync())
 }
 
 var errUnreported = errors.New("had succeeded when its process was killed, so nothing is left to do")

@@ -58,6 +58,7 @@ func runCodes() []diag.Code {
 	c.Declare("parameter", "A package lacks a parameter, or is given one that it cannot take.")
 	c.Declare("progress", "It marks a progress event, and is no failure.")
 	c.Declare("property", "A property has a value that cannot be used.")
+	c.Declare("queue", "A step cannot go to its queue, or a worker refuses it. As a warning, the run waits or goes on with another worker.")
 	c.Declare("recursion", "A package keeps calling itself.")
 	c.Declare("rejected", "The database refused a row.")
 	c.Declare("retry", "An attempt failed, and another follows. It is a warning.")

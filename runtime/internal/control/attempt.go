@@ -51,7 +51,9 @@ func (f *frame) newAttempt(ctx context.Context) *attempt {
 }
 
 // assignmentTurn makes reading and assigning in an `assign` one atomic change.
-var assignmentTurn = turns.Need{Key: "assignments", What: "the variables"}
+func (r *Runner) assignmentTurn() turns.Need {
+	return turns.Need{Key: fmt.Sprintf("assignments %p", r), What: "the variables"}
+}
 
 // work makes one attempt at a task or a dataflow.
 func (f *frame) work(ctx context.Context) error {
@@ -61,7 +63,10 @@ func (f *frame) work(ctx context.Context) error {
 		return err
 	}
 	if f.assignsOnly() {
-		needs = append(needs, assignmentTurn)
+		needs = append(needs, f.runner.assignmentTurn())
+	}
+	if f.assignsOnly() && f.runner.Sender != nil {
+		needs = append(needs, f.variableTurns(targetsOf(f.step))...)
 	}
 	release, err := f.runner.turns.Take(ctx, &turns.Owner{Parent: f.owner, Name: f.path()}, needs)
 	if err != nil {

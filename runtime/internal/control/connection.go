@@ -35,7 +35,9 @@ func (f *frame) openEach(connections []*ir.Instance) error {
 	if len(connections) == 0 {
 		return nil
 	}
-	f.connections = map[string]*connection{}
+	if f.connections == nil {
+		f.connections = map[string]*connection{}
+	}
 	a := f.newAttempt(f.runner.interrupt)
 	for _, instance := range connections {
 		a.concealPasswords(ir.ClassConnection, instance)
@@ -53,6 +55,8 @@ func (f *frame) openEach(connections []*ir.Instance) error {
 func (f *frame) connection(ref ir.Ref) (*connection, error) {
 	if scope := f.scope(ref.Scope); scope != nil && scope.connections[ref.Name] != nil {
 		return scope.connections[ref.Name], nil
+	} else if scope != nil && scope.lacking[ref.Name] != nil {
+		return nil, scope.lacking[ref.Name]
 	}
 	return nil, fmt.Errorf("the connection %s is not open here, because the step that declares it did not get that far", ref.Name)
 }

@@ -28,6 +28,7 @@ const (
 	codeParameter  = "parameter"
 	codeState      = "state"
 	codeCheckpoint = "checkpoint"
+	codeQueue      = "queue"
 	codeLog        = "log"
 )
 

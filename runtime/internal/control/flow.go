@@ -9,7 +9,6 @@ import (
 	goruntime "runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"pkgflow/compiler/ir"
@@ -48,8 +47,8 @@ func (a *attempt) runComponents(components []*ir.Component) (salvaged bool, err 
 		workers = min(workers, *f.options.Threads)
 	}
 	flow := dataflow.New(components, dataflow.Config{
-		Registry: r.Registry, Conflict: a.conflict, Saved: a.saved, Memory: r.memory(),
-		RunFolder: r.Held.Folder(), BatchRows: r.BatchRows, Workers: int(workers),
+		Registry: r.Registry, Conflict: a.conflict, Saved: a.saved, Memory: r.Budget,
+		RunFolder: r.Identity.Folder, BatchRows: r.BatchRows, Workers: int(workers),
 		Show:  func(path string) string { return a.Show(spec.Path(path)) },
 		Scope: func(c *ir.Component, onlyErrors bool) dataflow.Scope { return &componentScope{a, c, onlyErrors} },
 	})
@@ -86,25 +85,11 @@ func (f *frame) chargeDestinations(since time.Time) {
 }
 
 func (a *attempt) reportProgress(flow *dataflow.Flow) (stop func()) {
-	ticker, done := time.NewTicker(progressInterval), make(chan struct{})
-	var reporter sync.WaitGroup
-	reporter.Go(func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-ticker.C:
-				counts := flow.Counts()
-				a.frame.emit(event.Event{Kind: event.Progress, Level: event.Info, Components: counts})
-				a.notices.add(progress(counts))
-			}
-		}
+	return every(progressInterval, func() {
+		counts := flow.Counts()
+		a.frame.emit(event.Event{Kind: event.Progress, Level: event.Info, Components: counts})
+		a.notices.add(progress(counts))
 	})
-	return func() {
-		ticker.Stop()
-		close(done)
-		reporter.Wait()
-	}
 }
 
 func progress(counts []event.Component) heard {
@@ -147,7 +132,7 @@ func (a *attempt) saved(source *ir.Component) (prefix string, reuse bool) {
 	}
 	record := f.node.Record()
 	name := digest(fmt.Append(nil, f.node.Key(), record.Generation, hashIR(source)))
-	return filepath.Join(f.runner.Held.Folder(), name), record.Committed != ""
+	return filepath.Join(f.runner.Identity.Folder, name), record.Committed != ""
 }
 
 // componentScope is an attempt as one component sees it.

@@ -51,6 +51,7 @@ type frame struct {
 
 	// declared is set once the step's variables have their first values.
 	declared    bool
+	openedAt    journal.Moment
 	options     *spec.Options
 	attempt     int
 	threshold   event.Level
@@ -59,6 +60,13 @@ type frame struct {
 	// joined holds the transactions that steps here take part in; enclosing, all that are open
 	// around them.
 	joined, enclosing []*transaction
+
+	// standsIn is set on a worker for a frame of the submitter's. lacking says why it has no value for
+	// a secret, or has not opened a connection.
+	standsIn bool
+	lacking  map[string]error
+	// lentTurns are those of the queued work whose event a handler hears.
+	lentTurns []turns.Need
 
 	// heard is the event of the handler around the frame, and hearing the handlers that led here.
 	heard   *heard
@@ -77,7 +85,7 @@ func (f *frame) below(step *ir.Step, node *journal.Node) *frame {
 	c := &frame{
 		runner: f.runner, unit: f.unit, step: step, node: node, parent: f, number: f.runner.frames.Add(1),
 		scoped: step.Form != ir.Foreach && step.Form != ir.While, iterations: f.iterations, attempt: f.attempt,
-		threshold: f.threshold, joined: f.joined, enclosing: f.enclosing, heard: f.heard, hearing: f.hearing,
+		threshold: f.threshold, joined: f.joined, enclosing: f.enclosing, heard: f.heard, hearing: f.hearing, lentTurns: f.lentTurns,
 	}
 	c.owner = &turns.Owner{Parent: f.owner, Name: c.path()}
 	return c

@@ -71,8 +71,15 @@ func (f *frame) guard(ctx context.Context, c *connection, session dialect.Sessio
 
 func (g *guard) claim(ctx context.Context, c *connection, target string, warn func(code, message string)) error {
 	f := g.frame
-	row := &ledger.Row{Database: c.database, Session: g.session, Run: f.runner.Held.ID, Step: g.ledger.Step, Target: target, Epoch: f.attempt}
+	row := &ledger.Row{Database: c.database, Session: g.session, Run: f.runner.Identity.ID, Step: g.ledger.Step, Target: target, Epoch: f.attempt}
+	if err := g.evictEarlier(ctx, c, row, warn); err != nil {
+		return err
+	}
 	entry, err := row.Claim(ctx)
+	if err == nil {
+		// A worker that slept until the run had ended, and deleted its rows, has just made one anew.
+		err = f.runner.confirm()
+	}
 	switch {
 	case errors.Is(err, ledger.ErrNoTable):
 		f.runner.unguarded.Do(func() {
@@ -194,5 +201,5 @@ func (f *frame) forget(ctx context.Context, c *connection, nodes []*journal.Node
 	if err != nil {
 		return err
 	}
-	return errors.Join(ledger.Forget(ctx, c.database, session, f.runner.Held.ID, steps), giveBack())
+	return errors.Join(ledger.Forget(ctx, c.database, session, f.runner.Identity.ID, steps), giveBack())
 }

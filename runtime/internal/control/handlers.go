@@ -114,12 +114,20 @@ func (f *frame) handlerFrame(scope *frame, step *ir.Step, h heard) *frame {
 	handler := scope.below(step, scope.node.Handler(step.Name))
 	handler.heard, handler.hearing = &h, append(slices.Clip(f.hearing), step)
 	handler.joined, handler.enclosing, handler.iterations = nil, f.enclosing, f.iterations
+	handler.lentTurns = f.lentTurns
 	// Whatever waits for the step that raised the event waits for the handler too.
 	handler.owner = &turns.Owner{Parent: f.owner, Name: handler.path()}
 	return handler
 }
 
 func (f *frame) handle(ctx context.Context, failsStep bool) error {
+	if f.parent.standsIn {
+		return f.runner.guest.handleThere(ctx, f, failsStep)
+	}
+	// A handler has no checkpoint that would stop a worker whose work has been taken over.
+	if err := f.runner.confirm(); err != nil {
+		return err
+	}
 	result, err := f.run(ctx, newTally(1), nil)
 	switch {
 	case failsStep && result == event.Failed:

@@ -105,7 +105,7 @@ func (t *logTarget) bounded(call func() error) error {
 // hearing the child twice.
 func (f *frame) loggedFurtherOut(instance *ir.Instance) bool {
 	for at := f.parent; at != nil; at = at.parent {
-		if slices.ContainsFunc(at.logs, func(t *logTarget) bool { return at.place(t.instance.Pos) == f.place(instance.Pos) }) {
+		if slices.ContainsFunc(at.step.Logs, func(other *ir.Instance) bool { return at.place(other.Pos) == f.place(instance.Pos) }) {
 			return true
 		}
 	}

@@ -5,7 +5,6 @@ import (
 
 	"pkgflow/compiler/ir"
 	"pkgflow/runtime/internal/journal"
-	"pkgflow/runtime/internal/state"
 )
 
 // CheckpointMode evaluates the package's `checkpoint`, which is needed before there is a run.
@@ -13,8 +12,7 @@ func CheckpointMode(config Config) (string, error) {
 	if ir.Find(config.Package.Root.Options, "checkpoint") == nil {
 		return defaultOptions().Checkpoint, nil
 	}
-	config.Held = &state.Held{Run: state.Run{ID: noRunID}}
-	config.Journal = journal.New(config.Held)
+	config.Identity, config.Journal = Identity{ID: noRunID}, journal.New(nil)
 	root := New(config).root(context.Background())
 	if err := root.declareVariables(); err != nil {
 		return "", err

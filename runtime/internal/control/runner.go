@@ -19,7 +19,6 @@ import (
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/internal/journal"
 	"pkgflow/runtime/internal/mask"
-	"pkgflow/runtime/internal/state"
 	"pkgflow/runtime/internal/turns"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/spill"
@@ -38,7 +37,6 @@ type Config struct {
 	Logs        []*ir.Instance
 	Subscribers []event.Subscriber
 	BatchRows   int
-	Memory      int64
 	Force       bool
 	// Route, if set, leads from the package to the one step that is to run, or to be previewed.
 	// Variables then replaces first values, and gives loops their one item.
@@ -46,12 +44,27 @@ type Config struct {
 	Variables map[ir.Ref]types.Value
 	Probe     Probe
 
-	Held    *state.Held
+	Identity Identity
+	// Budget is a run's; a preview makes its own, of Memory bytes.
+	Budget *spill.Budget
+	Memory int64
+	// Sender is set if queued steps go to workers. Spread is set if any have, or if this is a worker.
+	Sender  *Sender
+	Spread  bool
 	Journal *journal.Journal
 	// Machine and User are this process's.
 	Machine, User string
 	// Notices are said as the package starts.
 	Notices []event.Event
+}
+
+// Identity is what all the processes of a run have in common.
+type Identity struct {
+	ID      string
+	Lineage int64
+	Started time.Time
+	// Folder is for the files that a resumed run needs.
+	Folder string
 }
 
 // Runner is a run in this process.
@@ -61,8 +74,12 @@ type Runner struct {
 	interrupt context.Context
 	abort     context.CancelCauseFunc
 
-	memory  func() *spill.Budget
-	turns   turns.Queue
+	// lifetime ends once the run has.
+	lifetime context.Context
+	// guest is set on a worker, whose runs share their turns.
+	guest   *guest
+	turns   *turns.Queue
+	reaches sync.Map // *ir.Step → *reach
 	secrets mask.Secrets
 	hashes  sync.Map // *ir.Step or *ir.Expr → string
 	called  sync.Map // path → func() (*ir.Package, error)
@@ -83,9 +100,7 @@ type Runner struct {
 
 // New prepares a run.
 func New(config Config) *Runner {
-	return &Runner{Config: config, memory: sync.OnceValue(func() *spill.Budget {
-		return spill.NewBudget(config.Memory, config.Held.SpillFolder())
-	})}
+	return &Runner{Config: config, turns: &turns.Queue{}}
 }
 
 // errAborted cancels what is running when a failure ends the whole run.
@@ -94,6 +109,9 @@ var errAborted = errors.New("a step has failed the run")
 // Run runs the package to its end.
 func (r *Runner) Run(ctx context.Context) event.Result {
 	root := r.root(ctx)
+	lifetime, end := context.WithCancel(context.Background())
+	defer end()
+	r.lifetime = lifetime
 	ctx, r.abort = context.WithCancelCause(ctx)
 	defer r.abort(nil)
 	result, _ := root.run(ctx, newTally(1), nil)
@@ -127,10 +145,15 @@ func (r *Runner) stored(err error) error {
 // emit sends an event to every subscriber, without its secrets.
 func (r *Runner) emit(e event.Event) {
 	e.Message = r.secrets.Hide(e.Message)
-	e.RunID, e.Lineage, e.Machine, e.User = r.Held.ID, r.Held.Lineage, r.Machine, r.User
+	e.RunID, e.Lineage, e.Machine, e.User = r.Identity.ID, r.Identity.Lineage, r.Machine, r.User
 	r.speaking.Lock()
 	defer r.speaking.Unlock()
-	e.Time = time.Now().UTC()
+	if r.guest != nil {
+		e.Worker = r.guest.Name
+	}
+	if e.Time.IsZero() { // a worker's has its own
+		e.Time = time.Now().UTC()
+	}
 	for _, hear := range r.Subscribers {
 		hear(e)
 	}

@@ -19,7 +19,7 @@ func (f *frame) openScope() error {
 	if err := f.declareVariables(); err != nil {
 		return err
 	}
-	f.declared = true
+	f.declared, f.openedAt = true, f.runner.Journal.Moment()
 	return f.openConnections()
 }
 

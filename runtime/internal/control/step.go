@@ -161,15 +161,11 @@ func (f *frame) attempts(ctx context.Context) error {
 			return context.Cause(ctx)
 		case <-time.After(delay):
 		}
-		f.attempt++
+		f.nextAttempt()
 		f.emit(event.Event{Kind: event.Retry, Level: event.Debug, Duration: delay, Components: f.counts})
 		for _, c := range f.connections {
 			c.renewable.Store(true)
 		}
-		if f.node.Record().Result == "" {
-			f.node.Reopen()
-		}
-		f.node.Change(func(r *journal.Record) { r.Attempt = f.attempt })
 		if err := f.readOptions(); err != nil || !f.options.Enabled {
 			return err
 		}
@@ -180,12 +176,12 @@ func (f *frame) attemptWithin(ctx context.Context) error {
 	f.sets, f.parts = nil, nil
 	limit := f.options.Timeout
 	if limit == nil {
-		return f.transact(ctx)
+		return f.perform(ctx)
 	}
 	expired := plugin.Errorf(codeTimeout, "timed out after %s; raise its timeout if it needs longer", *limit)
 	within, stop := context.WithTimeoutCause(ctx, *limit, expired)
 	defer stop()
-	err := f.transact(within)
+	err := f.perform(within)
 	if err != nil && ctx.Err() == nil && within.Err() != nil {
 		return expired
 	}

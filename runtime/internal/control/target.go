@@ -132,7 +132,7 @@ func (t *target) checkCommitted(noted map[string][]byte) error {
 
 func (m *member) Database() dialect.Database { return m.lease.connection.database }
 func (m *member) Session() dialect.Session   { return m.lease.session }
-func (m *member) Folder() string             { return m.attempt.frame.runner.Held.Folder() }
+func (m *member) Folder() string             { return m.attempt.frame.runner.Identity.Folder }
 func (m *member) Committed() []byte          { return m.committed[m.name] }
 
 func (m *member) Nested() bool           { return m.guard == nil }

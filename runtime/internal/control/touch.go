@@ -23,7 +23,7 @@ func (a *attempt) Touch(in spec.Connection, d event.Dataset) {
 		}
 	}
 	if d.Kind == event.File {
-		if inside(f.runner.Held.Folder(), d.Name) {
+		if inside(f.runner.Identity.Folder, d.Name) {
 			return // the run's own
 		}
 		if info, err := os.Stat(d.Name); err == nil && !d.Written && info.Mode().IsRegular() {

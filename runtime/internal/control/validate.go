@@ -11,7 +11,6 @@ import (
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/internal/journal"
-	"pkgflow/runtime/internal/state"
 	"pkgflow/runtime/plugin"
 )
 
@@ -35,8 +34,7 @@ type declaration struct {
 }
 
 func newValidator(ctx context.Context, config Config) (*validator, *frame) {
-	config.Held = &state.Held{Run: state.Run{ID: noRunID, Started: clock()}}
-	config.Journal = journal.New(config.Held)
+	config.Identity, config.Journal = Identity{ID: noRunID, Started: clock()}, journal.New(nil)
 	v := &validator{
 		Runner: New(config), unknown: map[declaration]error{}, absent: map[*connection]*plugin.LackError{},
 		assigners: map[*ir.Package]map[ir.Ref]string{},

@@ -103,6 +103,9 @@ func (f *frame) variable(ref ir.Ref) (*journal.Variable, error) {
 		if variable := scope.node.Variable(ref.Name); variable != nil {
 			return variable, nil
 		}
+		if why := scope.lacking[ref.Name]; why != nil {
+			return nil, why
+		}
 	}
 	return nil, fmt.Errorf("%s has no value here, because the step that declares it did not get that far", ref.Name)
 }
@@ -137,11 +140,11 @@ func (f *frame) system(name string) (types.Value, error) {
 	case "step":
 		return types.Value{Str: f.path()}, nil
 	case "run_id":
-		return convert.Parse(r.Held.ID, types.Of(types.UUID))
+		return convert.Parse(r.Identity.ID, types.Of(types.UUID))
 	case "lineage":
-		return types.Value{Int: r.Held.Lineage}, nil
+		return types.Value{Int: r.Identity.Lineage}, nil
 	case "start_time":
-		ticks, _ := calendar.FromTime(r.Held.Started) // the clock is within years 1 to 9999
+		ticks, _ := calendar.FromTime(r.Identity.Started) // the clock is within years 1 to 9999
 		return types.Value{Int: ticks}, nil
 	case "machine":
 		return types.Value{Str: r.Machine}, nil

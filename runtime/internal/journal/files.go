@@ -22,7 +22,7 @@ func (b fileBook) Put(file publish.File, durable bool) error {
 			r.Files = append(r.Files, file)
 		}
 	})
-	return b.node.journal.store(durable)
+	return b.node.journal.save(durable)
 }
 
 func (b fileBook) Drop(file publish.File, removed bool) error {
@@ -34,7 +34,7 @@ func (b fileBook) Drop(file publish.File, removed bool) error {
 		j.root.walk(func(n *Node) { n.closeGap(file) })
 	}
 	j.lock.Unlock()
-	return j.store(file.Placed)
+	return j.save(file.Placed)
 }
 
 // closeGap follows the appends that moved up when an earlier one was taken out of their file.

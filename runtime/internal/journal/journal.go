@@ -3,25 +3,25 @@ package journal
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"pkgflow/runtime/internal/crash"
-	"pkgflow/runtime/internal/state"
 )
 
 // Journal is safe for concurrent use.
 type Journal struct {
-	lock    sync.RWMutex
-	root    *Node
+	lock sync.RWMutex
+	root *Node
+	// top is the root or, on a worker, the node that was lent.
+	top     *Node
 	order   int64
 	unsaved map[*Node]bool
 
 	saving sync.Mutex
-	held   *state.Held
+	store  Store
 	broken error
 }
 
@@ -34,7 +34,8 @@ type Node struct {
 	record    Record
 	variables map[string]*Variable
 	// passing is set in a handler, whose steps are not checkpointed.
-	passing bool
+	passing         bool
+	lent, disturbed bool
 }
 
 // The names of the nodes that are not steps.
@@ -43,31 +44,29 @@ const (
 	calledName    = "@"
 )
 
+// Store is where a journal's records are kept: a state.Held, or a worker's state.Lease.
+type Store interface {
+	Load(context.Context) (map[string][]byte, error)
+	Save(records map[string][]byte, durable bool) error
+	Explain(error) error
+}
+
 // New returns the journal of a run that starts now.
-func New(held *state.Held) *Journal {
-	j := &Journal{held: held, unsaved: map[*Node]bool{}}
+func New(store Store) *Journal {
+	j := &Journal{store: store, unsaved: map[*Node]bool{}}
 	j.root = &Node{journal: j}
+	j.top = j.root
 	return j
 }
 
 // Load reads the journal of a stored run.
-func Load(ctx context.Context, held *state.Held) (*Journal, error) {
-	records, err := held.Load(ctx)
+func Load(ctx context.Context, store Store) (*Journal, error) {
+	records, err := store.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	j := New(held)
-	for key, data := range records {
-		if err := json.Unmarshal(data, &j.find(key).record); err != nil {
-			return nil, held.Explain(fmt.Errorf("%w: the checkpoint of %q: %w", state.ErrDamaged, key, err))
-		}
-	}
-	for key := range records {
-		n := j.find(key)
-		n.restoreAssignments(n.record.Assigned, n)
-		n.restoreAssignments(n.record.Handled, nil)
-	}
-	return j, nil
+	j := New(store)
+	return j, j.restore(records)
 }
 
 func (j *Journal) find(key string) *Node {
@@ -172,19 +171,19 @@ func (n *Node) Change(edit func(*Record)) {
 }
 
 func (n *Node) touch() {
-	if !n.passing {
+	if !n.passing && !n.isLent() {
 		n.journal.unsaved[n] = true
 	}
 }
 
 // Save stores every change, so that it outlives the process.
-func (j *Journal) Save() error { return j.store(false) }
+func (j *Journal) Save() error { return j.save(false) }
 
 // Sync stores every change, so that it outlives a loss of power.
-func (j *Journal) Sync() error { return j.store(true) }
+func (j *Journal) Sync() error { return j.save(true) }
 
 // After one failure nothing more is stored, so that the store never has a gap.
-func (j *Journal) store(durable bool) error {
+func (j *Journal) save(durable bool) error {
 	j.saving.Lock()
 	defer j.saving.Unlock()
 	if j.broken != nil || !crash.Guarded {
@@ -198,7 +197,7 @@ func (j *Journal) store(durable bool) error {
 	j.unsaved = map[*Node]bool{}
 	if len(changed) == 0 && durable {
 		// Another goroutine has saved the caller's change, perhaps without a sync.
-		changed[j.root.key] = j.root.record
+		changed[j.top.key] = j.top.record
 	}
 	j.lock.Unlock()
 	if len(changed) == 0 {
@@ -210,6 +209,6 @@ func (j *Journal) store(durable bool) error {
 			return j.broken
 		}
 	}
-	j.broken = j.held.Save(encoded, durable)
+	j.broken = j.store.Save(encoded, durable)
 	return j.broken
 }

@@ -48,7 +48,7 @@ type Record struct {
 	Effects
 	// Suspended is set while Assigned is not in effect, because the step's transaction failed.
 	Suspended bool `json:"suspended,omitempty"`
-	// Handled holds, at the root, the last value that a handler gave each variable.
+	// Handled holds, at the root and at a node that was lent, the last value that a handler gave each variable.
 	Handled []Assignment `json:"handled,omitempty"`
 	// Initial holds the first values of variables, and under "" a loop's list.
 	Initial map[string]Initial `json:"initial,omitempty"`

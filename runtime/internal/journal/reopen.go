@@ -29,6 +29,9 @@ func (n *Node) Reopen() {
 }
 
 func (n *Node) reopen() {
+	if n.lent {
+		return
+	}
 	n.clearResult()
 	if n.record.Unit && n.record.Seal == nil {
 		n.resetBelow(rolledBack)
@@ -97,6 +100,7 @@ func (n *Node) resetBelow(why reason) {
 }
 
 func (n *Node) reset(why reason) {
+	n.disturbed = n.lent
 	r := &n.record
 	if r.mayHaveCommitted() && (why == rolledBack || why == superseded && r.Result != event.Succeeded) {
 		// Its steps stay as they are until it has asked its database.

@@ -98,7 +98,12 @@ func (v *Variable) after(order int64) int {
 	return i
 }
 
-func (v *Variable) add(c change) { v.history = slices.Insert(v.history, v.after(c.order), c) }
+func (v *Variable) add(c change) {
+	// The submitter and a worker tell each other of some changes more than once.
+	if end := v.after(c.order); c.by != nil || end == 0 || v.history[end-1].order != c.order || !reflect.DeepEqual(v.history[end-1].value, c.value) {
+		v.history = slices.Insert(v.history, end, c)
+	}
+}
 
 // Set is an assignment that has not taken effect yet.
 type Set struct {
@@ -162,8 +167,8 @@ func (j *Journal) rememberHandled(v *Variable, a Assignment) {
 		return
 	}
 	same := func(old Assignment) bool { return old.Scope == a.Scope && old.Name == a.Name }
-	j.root.record.Handled = append(slices.DeleteFunc(slices.Clone(j.root.record.Handled), same), a)
-	j.root.touch()
+	j.top.record.Handled = append(slices.DeleteFunc(slices.Clone(j.top.record.Handled), same), a)
+	j.top.touch()
 }
 
 func (n *Node) restoreAssignments(assigned []Assignment, by *Node) {
@@ -179,9 +184,9 @@ func (n *Node) restoreAssignments(assigned []Assignment, by *Node) {
 func (n *Node) undoAssignments() {
 	for _, a := range n.record.Assigned {
 		v := n.journal.find(a.Scope).variable(a.Name)
-		if i := v.after(a.Order - 1); i < len(v.history) && v.history[i].by == n {
-			v.history = slices.Delete(v.history, i, v.after(a.Order))
-		}
+		start, end := v.after(a.Order-1), v.after(a.Order)
+		kept := slices.DeleteFunc(v.history[start:end], func(c change) bool { return c.by == n })
+		v.history = slices.Delete(v.history, start+len(kept), end)
 	}
 }
 

@@ -58,7 +58,7 @@ func (r *Recorder) flush(result event.Result) {
 		r.failure = cmp.Or(r.failure, r.describe(u))
 	}
 	err := r.Held.Write(func(tx *state.Tx) {
-		r.writeVersions(tx, s.units)
+		writeVersions(tx, r.Held.Lineage, s.units)
 		r.writeAttempts(tx, s.attempts)
 		r.writeMessages(tx, s.messages)
 		r.writeDatasets(tx, s.datasets)
@@ -91,11 +91,11 @@ func (r *Recorder) writeAttempts(tx *state.Tx, attempts []*attempt) {
 		}
 		rows[i] = []any{
 			r.Held.Lineage, a.ID, r.process(), a.Step, a.form, state.JSON[int](a.Iterations).Text(), a.number, string(a.Result), a.started, a.duration,
-			a.called.version(), state.JSON[event.Parameter](a.parameters).Text(), state.JSON[event.Component](a.Components).Text(),
+			a.worker, a.called.version(), state.JSON[event.Parameter](a.parameters).Text(), state.JSON[event.Component](a.Components).Text(),
 		}
 	}
-	tx.Insert(`INSERT INTO attempt (lineage, id, process, step, form, iterations, attempt, status, started, duration, called, parameters, components) %s
-		ON CONFLICT (lineage, id) DO UPDATE SET status = excluded.status, duration = excluded.duration, called = excluded.called,
+	tx.Insert(`INSERT INTO attempt (lineage, id, process, step, form, iterations, attempt, status, started, duration, worker, called, parameters, components) %s
+		ON CONFLICT (lineage, id) DO UPDATE SET status = excluded.status, duration = excluded.duration, worker = excluded.worker, called = excluded.called,
 		parameters = excluded.parameters, components = excluded.components`, rows)
 }
 

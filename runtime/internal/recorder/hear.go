@@ -22,10 +22,10 @@ const (
 
 type attempt struct {
 	tally.Attempt
-	form     string
-	number   int
-	started  time.Time
-	duration time.Duration
+	form, worker string
+	number       int
+	started      time.Time
+	duration     time.Duration
 	// called is the package that the step has entered, and units are all that lead here.
 	called     *unit
 	units      []*unit
@@ -75,6 +75,14 @@ func (r *Recorder) hearOf(a *attempt, e event.Event) {
 		a.units = append(slices.Clip(a.units), a.called)
 		a.parameters, r.urgent = e.Parameters, r.urgent || a == r.root
 		r.touch(a)
+	case event.Taken:
+		if a.worker != "" {
+			r.end(a, event.Interrupted, e.Time)
+			e.Attempt = a.number + 1
+			a = r.begin(e)
+		}
+		a.worker = e.Worker
+		r.touch(a)
 	case event.Retry:
 		a.Components = e.Components
 		r.end(a, event.Failed, e.Time.Add(-e.Duration))
@@ -92,7 +100,7 @@ func (r *Recorder) begin(e event.Event) *attempt {
 	r.attemptID++
 	a := &attempt{
 		Attempt: tally.Attempt{ID: r.attemptID, Step: e.Step, Iterations: e.Iterations, Result: state.Running},
-		form:    e.Form, number: e.Attempt, started: e.Time,
+		form:    e.Form, number: e.Attempt, started: e.Time, worker: e.Worker,
 	}
 	if parent := r.open[e.Parent]; parent != nil {
 		a.units = parent.units
@@ -113,6 +121,7 @@ func (r *Recorder) finish(e event.Event, a *attempt) {
 			return // its end is on record
 		}
 		a = r.begin(e)
+		a.started = e.Time.Add(-e.Duration) // a worker's may have started under an earlier process
 	}
 	a.Components = e.Components
 	r.end(a, e.Result, e.Time)

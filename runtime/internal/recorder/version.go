@@ -34,16 +34,31 @@ func (r *Recorder) describe(u *unit) error {
 	}
 	source, err := r.Snapshot(u.file)
 	if err == nil {
-		u.stored, err = bundle.Encode(source)
+		err = u.take(source)
 	}
 	if err != nil {
 		return fmt.Errorf("the source of %s: %w", u.file, err)
 	}
-	u.source, u.hash = source, bundle.Hash(u.stored)
 	return nil
 }
 
-func (r *Recorder) writeVersions(tx *state.Tx, units []*unit) {
+// StoreVersion stores a package's version at once, as one that a run uses, and returns its hash.
+func StoreVersion(held *state.Held, file string, source *bundle.Bundle) (string, error) {
+	u := &unit{file: file}
+	if err := u.take(source); err != nil {
+		return "", err
+	}
+	return u.hash, held.Write(func(tx *state.Tx) { writeVersions(tx, held.Lineage, []*unit{u}) })
+}
+
+func (u *unit) take(source *bundle.Bundle) (err error) {
+	if u.stored, err = bundle.Encode(source); err == nil {
+		u.source, u.hash = source, bundle.Hash(u.stored)
+	}
+	return err
+}
+
+func writeVersions(tx *state.Tx, lineage int64, units []*unit) {
 	// Runs that lock rows in one order cannot deadlock.
 	for _, u := range slices.SortedFunc(slices.Values(units), func(a, b *unit) int { return strings.Compare(a.hash, b.hash) }) {
 		if u.hash == "" {
@@ -52,7 +67,7 @@ func (r *Recorder) writeVersions(tx *state.Tx, units []*unit) {
 		if now := time.Now(); tx.Exec("UPDATE version SET file = ?1, last_run = ?2 WHERE hash = ?3", u.file, now, u.hash) == 0 {
 			u.insert(tx, now)
 		}
-		tx.Exec("INSERT INTO version_use (lineage, hash) VALUES (?1, ?2) ON CONFLICT DO NOTHING", r.Held.Lineage, u.hash)
+		tx.Exec("INSERT INTO version_use (lineage, hash) VALUES (?1, ?2) ON CONFLICT DO NOTHING", lineage, u.hash)
 	}
 }
 

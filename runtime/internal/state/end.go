@@ -57,6 +57,7 @@ func (h *Held) End(status, keptParameters string) error {
 	}
 	err := h.write(true, func(tx *Tx) {
 		tx.Exec("UPDATE run SET status = ?1, ended = ?2 WHERE lineage = ?3", status, time.Now(), h.Lineage)
+		tx.Exec("DELETE FROM work WHERE lineage = ?1", h.Lineage) // what an earlier process sent, and this one did not come to
 		if status == Succeeded {
 			tx.Exec("UPDATE run SET parameters = ?1 WHERE lineage = ?2 AND parameters <> ?1", keptParameters, h.Lineage)
 			tx.Exec("DELETE FROM checkpoint WHERE lineage = ?1", h.Lineage)

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -68,7 +69,7 @@ func (s *Store) hold(ctx context.Context, r Run) (*Held, error) {
 	h := &Held{Run: r, store: s, lock: lockIn(s.folder, r.ID)}
 	err := os.MkdirAll(filepath.Dir(h.lock.Path()), 0o700)
 	if err != nil {
-		return nil, fmt.Errorf("cannot make the folder for this machine's locks and spilled rows: %w; name another with XDG_STATE_HOME", err)
+		return nil, explainFolder(err)
 	}
 	if h.conn, err = s.db.Conn(ctx); err != nil {
 		return nil, s.Explain(err)
@@ -93,11 +94,21 @@ func (s *Store) hold(ctx context.Context, r Run) (*Held, error) {
 	return nil, fmt.Errorf("cannot take run %s: %w; wait for that process to end, or stop it", r.ID, ErrHeld)
 }
 
+func explainFolder(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot make the folder for this machine's locks and spilled rows: %w; name another with XDG_STATE_HOME", err)
+}
+
 // Store returns the store that has the run.
 func (h *Held) Store() *Store { return h.store }
 
 // Folder is where the run keeps files that a resumed run needs.
-func (h *Held) Folder() string { return filepath.Join(h.store.folder, "runs", h.ID) }
+func (h *Held) Folder() string {
+	folder, _ := filepath.Abs(cmp.Or(os.Getenv("PKG_RUN_FILES"), filepath.Join(h.store.folder, "runs"))) // only without a working directory
+	return filepath.Join(folder, h.ID)
+}
 
 // SpillFolder is where this process puts rows aside.
 func (h *Held) SpillFolder() string { return filepath.Join(h.store.folder, "spill", h.ID) }
@@ -107,13 +118,23 @@ func (h *Held) Explain(err error) error { return h.store.Explain(err) }
 
 // Load returns the run's checkpoint records by their steps.
 func (h *Held) Load(ctx context.Context) (map[string][]byte, error) {
+	return h.store.records(ctx, "", h.Lineage)
+}
+
+// LoadBelow returns those of a step and of all below it.
+func (s *Store) LoadBelow(ctx context.Context, lineage int64, step string) (map[string][]byte, error) {
+	// The character after / is 0.
+	return s.records(ctx, " AND step >= ?2 AND step < ?3 AND (step = ?2 OR step > ?4)", lineage, step, step+"0", step+"/")
+}
+
+func (s *Store) records(ctx context.Context, condition string, args ...any) (map[string][]byte, error) {
 	type row struct {
 		step   string
 		record []byte
 	}
 	records := map[string][]byte{}
-	err := Each(ctx, h.store, func(r *row) []any { return []any{&r.step, &r.record} }, func(r *row) { records[r.step] = r.record },
-		"SELECT step, record FROM checkpoint WHERE lineage = ?1", h.Lineage)
+	err := Each(ctx, s, func(r *row) []any { return []any{&r.step, &r.record} }, func(r *row) { records[r.step] = r.record },
+		"SELECT step, record FROM checkpoint WHERE lineage = ?1"+condition, args...)
 	return records, err
 }
 
@@ -123,13 +144,15 @@ func (h *Held) Save(records map[string][]byte, durable bool) error {
 	if durable && h.BeforeSync != nil {
 		h.BeforeSync()
 	}
+	return h.write(durable, func(tx *Tx) { saveRecords(tx, h.Lineage, records) })
+}
+
+func saveRecords(tx *Tx, lineage int64, records map[string][]byte) {
 	rows := make([][]any, 0, len(records))
 	for step, record := range records {
-		rows = append(rows, []any{h.Lineage, step, string(record)})
+		rows = append(rows, []any{lineage, step, string(record)})
 	}
-	return h.write(durable, func(tx *Tx) {
-		tx.Insert("INSERT INTO checkpoint (lineage, step, record) %s ON CONFLICT (lineage, step) DO UPDATE SET record = excluded.record", rows)
-	})
+	tx.Insert("INSERT INTO checkpoint (lineage, step, record) %s ON CONFLICT (lineage, step) DO UPDATE SET record = excluded.record", rows)
 }
 
 // Continue marks a stored run as running again, with these parameters.
@@ -140,15 +163,20 @@ func (h *Held) Continue(parameters string) error {
 	})
 }
 
-// Supersede takes the run out of the reach of --resume, though not of --resume-run.
+// Supersede takes the run out of the reach of --resume, though not of --resume-run, and
+// takes back its work from the queues.
 func (h *Held) Supersede() error {
-	return h.Write(func(tx *Tx) { tx.Exec("UPDATE run SET superseded = 1 WHERE lineage = ?1", h.Lineage) })
+	return h.Write(func(tx *Tx) {
+		tx.Exec("UPDATE run SET superseded = 1 WHERE lineage = ?1", h.Lineage)
+		tx.Exec("DELETE FROM work WHERE lineage = ?1", h.Lineage)
+	})
 }
 
 // Abandon drops the run's checkpoints, so that nothing can resume it.
 func (h *Held) Abandon(keptParameters string) error {
 	err := h.write(true, func(tx *Tx) {
 		tx.Exec("UPDATE run SET superseded = 1, abandoned = 1, parameters = ?1 WHERE lineage = ?2", keptParameters, h.Lineage)
+		tx.Exec("DELETE FROM work WHERE lineage = ?1", h.Lineage)
 		tx.Exec("DELETE FROM checkpoint WHERE lineage = ?1", h.Lineage)
 	})
 	h.Abandoned = err == nil

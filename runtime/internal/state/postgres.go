@@ -52,6 +52,7 @@ func openPostgres(address string) (*Store, error) {
 	}
 	e := &postgres{place: net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database, db: stdlib.OpenDB(*config)}
 	e.db.SetMaxOpenConns(mostConnections)
+	e.db.SetMaxIdleConns(mostConnections)
 	folder, ok := userFolder()
 	if !ok {
 		folder = filepath.Join(os.TempDir(), "pkgflow-"+strconv.Itoa(os.Getuid()))

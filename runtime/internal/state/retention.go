@@ -75,7 +75,7 @@ func (s *Store) Remove(ctx context.Context, lineages []int64) error {
 			for _, hash := range hashes { // a run that is about to use one does the same, and so one of the two waits
 				tx.Exec("UPDATE version SET last_run = last_run WHERE hash = ?1", hash)
 			}
-			for _, table := range []string{"process", "attempt", "message", "dataset", "version_use", "checkpoint", "run"} {
+			for _, table := range []string{"process", "attempt", "message", "dataset", "version_use", "checkpoint", "work", "run"} {
 				tx.Exec("DELETE FROM " + table + chosen)
 			}
 			for _, hash := range hashes {

@@ -10,11 +10,13 @@ var (
 	checkpointTables string
 	//go:embed migrations/2_catalog.sql
 	catalogTables string
+	//go:embed migrations/3_work.sql
+	workTables string
 )
 
 // migrations take a store from each version to the next. A released one never changes. They are
 // written for SQLite, and a schemaDialect respells them.
-var migrations = []string{checkpointTables, catalogTables}
+var migrations = []string{checkpointTables, catalogTables, workTables}
 
 // schemaDialect is pairs of what a migration says and what the database wants in its place.
 type schemaDialect []string

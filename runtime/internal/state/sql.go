@@ -126,13 +126,18 @@ func (t *Tx) Exec(statement string, args ...any) (changed int64) {
 }
 
 // Number returns the one number that a query gives, or 0 if it gives no row.
-func (t *Tx) Number(query string, args ...any) (n int64) {
+func (t *Tx) Number(query string, args ...any) int64 { return one[int64](t, query, args) }
+
+// Text is Number for a text.
+func (t *Tx) Text(query string, args ...any) string { return one[string](t, query, args) }
+
+func one[T int64 | string](t *Tx, query string, args []any) (value T) {
 	if t.err == nil {
-		if t.err = t.tx.QueryRowContext(t.ctx, t.spell(query), storable(args)...).Scan(&n); errors.Is(t.err, sql.ErrNoRows) {
+		if t.err = t.tx.QueryRowContext(t.ctx, t.spell(query), storable(args)...).Scan(&value); errors.Is(t.err, sql.ErrNoRows) {
 			t.err = nil
 		}
 	}
-	return n
+	return value
 }
 
 // Insert adds rows, many to a statement. The statement has %s where VALUES and the rows belong.
