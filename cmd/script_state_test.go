@@ -1,16 +1,14 @@
 package cmd_test
 
 import (
+	"database/sql"
 	"path/filepath"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"pkgflow/cmd/clitest"
 )
 
-// views SQL, or views -f FILE, is `sql` for the state store: the script's warehouse if PKG_STATE
-// is a URL, and else the file in that folder.
+// views SQL, or views -f FILE, is `sql` for the state store: the database at PKG_STATE, or the file in that folder.
 var _ = command("views", func(ts *testscript.TestScript, _ bool, args []string) {
 	if len(args) == 2 && args[0] == "-f" {
 		args = []string{ts.ReadFile(args[1])}
@@ -20,5 +18,8 @@ var _ = command("views", func(ts *testscript.TestScript, _ bool, args []string) 
 		ts.Check(printSQLite(ts.Stdout(), filepath.Join(state, "state.db"), strings.ReplaceAll(args[0], "pkg_state.", "")))
 		return
 	}
-	ts.Check(printRows(ts.Stdout(), ts.Value(warehouseKey{}).(*clitest.Warehouse).DB, args[0]))
+	db, err := sql.Open("pgx", state)
+	ts.Check(err)
+	defer db.Close()
+	ts.Check(printRows(ts.Stdout(), db, args[0]))
 })

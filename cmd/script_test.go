@@ -29,10 +29,7 @@ import (
 //	var _ = program("name", main)
 var programs = map[string]func(){}
 
-var (
-	_ = program("pkgc", func() { cli.Main(cli.Pkgc, stdlib.Extensions()...) })
-	_ = program("pkgrun", func() { cli.Main(cli.Pkgrun, stdlib.Extensions()...) })
-)
+var _ = program("pkgc", func() { cli.Main(cli.Pkgc, stdlib.Extensions()...) })
 
 func program(name string, main func()) bool {
 	programs[name] = main
@@ -107,7 +104,7 @@ func drawBatchRows(script string) string {
 // testKey finds a script's testscript.T among its values.
 type testKey struct{}
 
-func runScript(t *testing.T, script, kind, batchRows string) {
+func runScript(t *testing.T, script, kind, batchRows string, more ...func(*testscript.Env) error) {
 	testscript.Run(t, testscript.Params{
 		Files:               []string{script},
 		Cmds:                commands,
@@ -129,6 +126,9 @@ func runScript(t *testing.T, script, kind, batchRows string) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			if err == nil && kind != "" {
 				err = provideWarehouse(env, kind)
+			}
+			for i := 0; i < len(more) && err == nil; i++ {
+				err = more[i](env)
 			}
 			return err
 		},

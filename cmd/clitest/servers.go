@@ -1,6 +1,7 @@
 package clitest
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 	"time"
 )
 
-// server is a database server that lasts as long as the test process.
+// server is one that lasts as long as the test process.
 type server struct {
 	// program is looked for on PATH, and then by the patterns in elsewhere.
 	program   string
@@ -25,12 +26,15 @@ type server struct {
 	script      string
 	stopSignal  string
 	driver, dsn string
+	// ready, if set, is asked in place of the driver whether the server is up.
+	ready func(address string) error
 
 	once    sync.Once
 	at      string
 	failure error
 	// lifeline is the shell's standard input. It closes when this process ends, however it does.
 	lifeline io.Closer
+	ended    chan error
 }
 
 var postgresServer = &server{
@@ -75,7 +79,7 @@ func StartPostgres() (dsn string, err error) {
 func (s *server) address(t T) string {
 	bin := s.find()
 	if bin == "" {
-		Unable(t, "this test starts a database server, and needs the program "+s.program)
+		Unable(t, "this test starts a server, and needs the program "+s.program)
 	}
 	s.once.Do(func() { s.failure = s.start(bin) })
 	if s.failure != nil {
@@ -97,7 +101,7 @@ func (s *server) find() string {
 }
 
 func (s *server) start(bin string) error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.Listen("tcp", cmp.Or(s.at, "127.0.0.1:0"))
 	if err != nil {
 		return err
 	}
@@ -120,27 +124,41 @@ func (s *server) start(bin string) error {
 	if err := shell.Start(); err != nil {
 		return err
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- errors.Join(errors.New("it ended"), shell.Wait()) }()
-	if err := s.await(ended); err != nil {
+	s.ended = make(chan error, 1)
+	go func() { s.ended <- errors.Join(errors.New("it ended"), shell.Wait()) }()
+	if err := s.await(); err != nil {
 		said, _ := io.ReadAll(io.NewSectionReader(log, 0, 1<<16)) // it only adds to the message
 		return fmt.Errorf("%w\n%s", err, said)
 	}
 	return nil
 }
 
-func (s *server) await(ended <-chan error) error {
+// Close stops the server, and waits for that.
+func (s *server) Close() error {
+	err := s.lifeline.Close()
+	<-s.ended
+	return err
+}
+
+func (s *server) ping() error {
+	if s.ready != nil {
+		return s.ready(s.at)
+	}
 	db, err := sql.Open(s.driver, fmt.Sprintf(s.dsn, s.at))
 	if err != nil {
 		return err
 	}
 	defer db.Close()
+	return db.Ping()
+}
+
+func (s *server) await() error {
 	for deadline := time.Now().Add(2 * time.Minute); ; {
-		if err = db.Ping(); err == nil || time.Now().After(deadline) {
+		if err := s.ping(); err == nil || time.Now().After(deadline) {
 			return err
 		}
 		select {
-		case err := <-ended:
+		case err := <-s.ended:
 			return err
 		case <-time.After(50 * time.Millisecond):
 		}
