@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -36,6 +38,26 @@ func provideCluster(t clitest.T, setenv func(name, value string), atEnd func(fun
 	return queue
 }
 
+// worker NAME [FLAG…] starts a worker of $QUEUE, which logs to NAME.log and lasts until the script
+// ends. Its process's ID is in NAME.pid.
+var _ = command("worker", func(ts *testscript.TestScript, _ bool, args []string) {
+	const start = `pkgrun worker --temporal $TEMPORAL --queue $QUEUE --name "$0" "$@" >"$0.log" 2>&1 & echo $! >"$0.pid"`
+	ts.Check(ts.Exec("sh", append([]string{"-c", start}, args...)...))
+	id, err := strconv.Atoi(strings.TrimSpace(ts.ReadFile(args[0] + ".pid")))
+	ts.Check(err)
+	process, err := os.FindProcess(id)
+	ts.Check(err)
+	ts.Defer(func() { _ = process.Kill() }) // it may have ended
+})
+
+// awaitline FILE PATTERN waits for a command in the background to write something.
+var _ = command("awaitline", func(ts *testscript.TestScript, _ bool, args []string) {
+	eventually(ts, args[1]+" in "+args[0], func() bool {
+		text, _ := os.ReadFile(ts.MkAbs(args[0])) // it may not be there yet
+		return regexp.MustCompile(args[1]).Match(text)
+	})
+})
+
 // TestQueued runs the scripts of the control flow again, with each loop, dataflow and child package
 // that may go to a queue sent to one. A script with a line `# not queued: REASON` is left out.
 func TestQueued(t *testing.T) {
@@ -51,7 +73,7 @@ func TestQueued(t *testing.T) {
 			if kinds := databasesOf(text); kinds != nil {
 				kind = kinds[0]
 			}
-			t.Run(area, func(t *testing.T) {
+			t.Run(area+"/"+strings.TrimSuffix(filepath.Base(script), ".txtar"), func(t *testing.T) {
 				t.Parallel()
 				runScript(t, script, kind, "", func(env *testscript.Env) error {
 					queue, sent := provideCluster(env.T(), env.Setenv, env.Defer), 0

@@ -21,7 +21,7 @@ import (
 
 // servers are what `serve` can start. Each takes over a listener, and returns at once.
 var servers = map[string]func(ts *testscript.TestScript, listener net.Listener, options []string){
-	"http": serveHTTP, "smtp": serveSMTP, "sftp": serveSFTP, "ftp": serveFTP, "silence": serveSilence, "tds": serveTDS,
+	"http": serveHTTP, "smtp": serveSMTP, "sftp": serveSFTP, "ftp": serveFTP, "silence": serveSilence, "tds": serveTDS, "temporal": serveTemporal,
 	"otlp": serveOTLP, "openlineage": serveOpenLineage,
 	"closed": func(_ *testscript.TestScript, listener net.Listener, _ []string) { _ = listener.Close() },
 }

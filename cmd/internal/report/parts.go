@@ -26,6 +26,9 @@ func (all attempts) Text() string {
 	p.row("STEP", "PROCESS", "ATTEMPT", "RESULT", "STARTED", "TOOK", "DETAIL")
 	for _, a := range all {
 		var details []string
+		if a.Worker != "" {
+			details = append(details, "on "+a.Worker)
+		}
 		for _, parameter := range a.Parameters {
 			details = append(details, parameter.Name+" = "+parameter.Value)
 		}

@@ -108,6 +108,7 @@ func size(bytes int64) string {
 }
 
 func (s summary) writeSteps(p *page) {
+	const mostWorkers = 3
 	// Steps that run side by side start in any order, but each belongs below its container.
 	first := map[string]int{}
 	for i, one := range s.Steps {
@@ -134,6 +135,12 @@ func (s summary) writeSteps(p *page) {
 		}
 		if one.Attempts > 1 && one.Failures > 0 {
 			detail += ", failed " + counted(one.Failures, "time")
+		}
+		if len(one.Workers) > 0 {
+			detail = strings.TrimSpace(detail + " on " + strings.Join(one.Workers[:min(len(one.Workers), mostWorkers)], ", "))
+		}
+		if more := len(one.Workers) - mostWorkers; more > 0 {
+			detail += fmt.Sprintf(" and %d more", more)
 		}
 		p.row(one.Step.Step, string(one.Result), took(one.Duration), detail)
 		for _, c := range one.Components {

@@ -37,6 +37,10 @@ func (s *sending) relay(events []sentEvent) {
 			e.Parent = own.parent.speaker().number
 		}
 		switch e.Kind {
+		case event.Error:
+			if !s.firstOfItsKind(e.Code) {
+				continue
+			}
 		case event.Start:
 			s.open = append(s.open, e)
 		case event.Finish:
