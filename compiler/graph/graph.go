@@ -118,6 +118,11 @@ func remarks(s *ir.Step) (said []string) {
 	if p := ir.Find(s.Options, "transaction"); p != nil && p.Value != nil && p.Value.Op == ir.Connect {
 		said = append(said, "transaction on "+p.Value.Ref.Name)
 	}
+	if queue := literal(s.Options, "queue"); queue != nil && !queue.Value.Null {
+		said = append(said, "queue "+queue.Value.Str)
+	} else if queue == nil && ir.Find(s.Options, "queue") != nil {
+		said = append(said, "queued")
+	}
 	return said
 }
 

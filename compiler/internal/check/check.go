@@ -68,6 +68,8 @@ type checker struct {
 
 	fileNames map[*diag.Source]string // as ir.Pos has them
 	imported  map[string]progress
+	// nameSpans has the places that name a connection or read a secret.
+	nameSpans map[ir.Pos]diag.Span
 	// incomplete says that an import failed, so any name may be declared there.
 	incomplete bool
 
@@ -127,6 +129,7 @@ func checkFile(catalog *spec.Catalog, files Files, path string) (*checker, error
 			next.checkAlone(def)
 		}
 		next.checkTransactions(next.root, nil)
+		next.checkQueues()
 		next.reportLackedTables()
 		checked++
 	}
@@ -148,7 +151,7 @@ func (p *program) open(path string) (*checker, error) {
 	c := &checker{
 		program: p, path: path, mistakes: slices.Clone(mistakes),
 		funcs: map[string]*symbol{}, fileNames: map[*diag.Source]string{}, imported: map[string]progress{},
-		shared: map[*ir.Expr]extent{}, reported: map[report]bool{},
+		shared: map[*ir.Expr]extent{}, reported: map[report]bool{}, nameSpans: map[ir.Pos]diag.Span{},
 	}
 	p.packages[absolute(path)] = c
 	p.queue = append(p.queue, c)

@@ -21,6 +21,7 @@ var (
 	badPath           = codes.Declare("bad-path", "A path holds a control character, such as the tab that \\t gives.")
 	badPattern        = codes.Declare("bad-pattern", "A regular expression is not valid.")
 	badProperty       = codes.Declare("bad-property", "A property has a value that it cannot take, alone or with the others.")
+	badQueue          = codes.Declare("bad-queue", "A step cannot go to a queue, or uses something that cannot reach a worker.")
 	badType           = codes.Declare("bad-type", "A type is written wrongly, or cannot be inferred.")
 	cycle             = codes.Declare("cycle", "Imports, values, functions, steps or components depend on themselves.")
 	doubtfulProperty  = codes.Declare("doubtful-property", "A property is valid, but probably does not do what was meant.")

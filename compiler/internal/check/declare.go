@@ -43,6 +43,7 @@ type step struct {
 	components map[string]*component
 	flow       []*component
 	outputs    []types.Column // of a called package
+	bound      []*ir.Expr     // what its SQL takes as :name
 	// unsure says that the step may offer outcomes which a mistake hides.
 	unsure bool
 }

@@ -80,6 +80,9 @@ func (b *body) resolveIn(e env, property string, offset int, name string) (types
 	if !v.invalid() && !b.c.foundByName(e, v, name) {
 		return types.Type{}, false
 	}
+	if e.reader != nil && !v.invalid() {
+		e.reader.bound = append(e.reader.bound, v.Expr)
+	}
 	return v.Type, !v.invalid()
 }
 

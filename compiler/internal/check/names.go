@@ -116,7 +116,9 @@ func (c *checker) leaf(e env, at diag.Span, leaf ir.Expr) value {
 	if leaf.Type.Kind == types.Invalid {
 		return c.muted(at)
 	}
-	leaf.Pos = c.pos(at)
+	if leaf.Pos = c.pos(at); holdsSecret(leaf.Type) {
+		c.nameSpans[leaf.Pos] = at
+	}
 	return c.narrowed(e, value{&leaf, at})
 }
 

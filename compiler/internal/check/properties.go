@@ -101,7 +101,7 @@ func (b *body) connection(p *spec.Property, x syntax.Expr) *ir.Expr {
 
 func (c *checker) connect(sym *symbol, x syntax.Expr) value {
 	v := c.node(x.Span(), ir.Connect, types.Of(types.Connection))
-	v.Ref = sym.ref()
+	v.Ref, c.nameSpans[v.Pos] = sym.ref(), x.Span()
 	return v
 }
 

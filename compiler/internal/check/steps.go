@@ -164,6 +164,7 @@ func (c *checker) checkOptions(s *step) {
 		_, err := spec.Fill[spec.Options](b.instance, c.literals)
 		b.reportFill(err)
 		b.checkOptionsTogether(s)
+		b.checkQueueOptions(s)
 	}
 }
 

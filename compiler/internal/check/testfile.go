@@ -110,6 +110,7 @@ func (f *testFile) openSubject(file *syntax.File) bool {
 	for i := 0; i < len(f.queue); i++ { //nolint:intrange // a check adds the packages that it calls
 		f.queue[i].checkStep(f.queue[i].root)
 		f.queue[i].checkTransactions(f.queue[i].root, nil)
+		f.queue[i].checkQueues()
 	}
 	f.checkRecursion()
 	if broken := c.firstError(map[*checker]bool{}); broken != nil {
