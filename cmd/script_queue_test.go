@@ -59,14 +59,14 @@ var _ = command("awaitline", func(ts *testscript.TestScript, _ bool, args []stri
 })
 
 // TestQueued runs the scripts of the control flow again, with each loop, dataflow and child package
-// that may go to a queue sent to one. A script with a line `# not queued: REASON` is left out.
+// that may go to a queue sent to one. A line `# not queued: FILE, REASON` leaves a file as it is.
 func TestQueued(t *testing.T) {
 	t.Parallel()
 	catalog := newRegistry(t).Catalog()
 	for _, area := range []string{"control", "handlers", "children", "transactions"} {
 		for _, script := range glob(t, filepath.Join("../testdata/script", area, "*.txtar")) {
 			text := readFile(t, script)
-			if strings.Contains(text, "\n# not queued: ") || updating() {
+			if updating() {
 				continue
 			}
 			kind := ""
@@ -79,7 +79,9 @@ func TestQueued(t *testing.T) {
 					queue, sent := provideCluster(env.T(), env.Setenv, env.Defer), 0
 					env.Setenv("PKG_TEST_QUEUE", queue)
 					for _, file := range glob(t, filepath.Join(env.WorkDir, "*.pkg")) {
-						sent += addQueues(t, compiler.New(catalog, nil), file, queue)
+						if !strings.Contains(text, "\n# not queued: "+filepath.Base(file)) {
+							sent += addQueues(t, compiler.New(catalog, nil), file, queue)
+						}
 					}
 					if sent == 0 {
 						env.T().Skip("it has no step that can go to a queue")

@@ -33,6 +33,7 @@ var workloads = []workload{
 	{"checkpoints", reportCheckpoints},
 	{"recording", reportRecording},
 	{"catalog", reportCatalog},
+	{"queue", reportQueue},
 	{"loop", reportLoop},
 	{"empty", reportEmpty},
 	{"lsp", reportLanguageServer},
