@@ -33,8 +33,9 @@ func (*readingScope) Target(spec.Connection, plugin.Participant) (plugin.Target,
 	return nil, errPreviewWrites
 }
 
-func (*readingScope) Assign(ir.Ref, types.Value) {}
-func (*readingScope) Pin(value []byte) []byte    { return value }
+func (*readingScope) Assign(ir.Ref, types.Value)           {}
+func (*readingScope) Touch(spec.Connection, event.Dataset) {}
+func (*readingScope) Pin(value []byte) []byte              { return value }
 
 // Log visits no handler.
 func (s *readingScope) Log(level event.Level, message string) {

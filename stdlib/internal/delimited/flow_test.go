@@ -8,6 +8,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
+	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 )
@@ -22,11 +23,12 @@ type fakeFlow struct {
 	file      io.Writer
 }
 
-func (f *fakeFlow) BatchRows() int           { return f.batchRows }
-func (f *fakeFlow) Inputs() [][]types.Column { return [][]types.Column{f.input} }
-func (*fakeFlow) Note(string, int64)         {}
-func (*fakeFlow) Progress(_, _ int64)        {}
-func (*fakeFlow) Show(p spec.Path) string    { return string(p) }
+func (f *fakeFlow) BatchRows() int                     { return f.batchRows }
+func (f *fakeFlow) Inputs() [][]types.Column           { return [][]types.Column{f.input} }
+func (*fakeFlow) Touch(spec.Connection, event.Dataset) {}
+func (*fakeFlow) Note(string, int64)                   {}
+func (*fakeFlow) Progress(_, _ int64)                  {}
+func (*fakeFlow) Show(p spec.Path) string              { return string(p) }
 
 func (f *fakeFlow) CreateFile(o plugin.FileOptions) (io.Writer, error) {
 	_, err := f.file.Write(o.Header)

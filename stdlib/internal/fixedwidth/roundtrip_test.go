@@ -13,6 +13,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
+	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/datafile"
@@ -27,13 +28,14 @@ type bench struct {
 	rows      []string
 }
 
-func (b *bench) Inputs() [][]types.Column  { return [][]types.Column{b.columns} }
-func (b *bench) Outputs() [][]types.Column { return b.Inputs() }
-func (b *bench) BatchRows() int            { return b.batchRows }
-func (*bench) Show(p spec.Path) string     { return string(p) }
-func (*bench) Note(string, int64)          {}
-func (*bench) Progress(int64, int64)       {}
-func (*bench) AwaitTurn() error            { return nil }
+func (b *bench) Inputs() [][]types.Column           { return [][]types.Column{b.columns} }
+func (b *bench) Outputs() [][]types.Column          { return b.Inputs() }
+func (b *bench) BatchRows() int                     { return b.batchRows }
+func (*bench) Show(p spec.Path) string              { return string(p) }
+func (*bench) Touch(spec.Connection, event.Dataset) {}
+func (*bench) Note(string, int64)                   {}
+func (*bench) Progress(int64, int64)                {}
+func (*bench) AwaitTurn() error                     { return nil }
 
 func (*bench) Reject(_ *vec.Batch, faults vec.Faults) error { return errors.New(faults[0].Message) }
 
