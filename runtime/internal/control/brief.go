@@ -126,8 +126,10 @@ func (f *frame) reach() *reach {
 		return known.(*reach)
 	}
 	r := &reach{reads: map[ir.Ref]bool{}}
-	f.step.Walk(func(step *ir.Step) {
-		if step != f.step {
+	body := *f.step
+	body.Handlers = nil // they run on the submitter
+	body.Walk(func(step *ir.Step) {
+		if step != &body {
 			noteReads(r.reads, step.Loop)
 			noteInstanceReads(r.reads, &ir.Instance{Properties: step.Options})
 			for _, constraint := range step.After {
@@ -135,7 +137,7 @@ func (f *frame) reach() *reach {
 			}
 		}
 		for _, v := range step.Variables {
-			if step != f.step || v.Role == ir.Let {
+			if step != &body || v.Role == ir.Let {
 				noteReads(r.reads, v.Value)
 			}
 		}
@@ -156,7 +158,7 @@ func (f *frame) reach() *reach {
 			}
 		}
 	})
-	for at := f.around(); at != nil; at = at.around() {
+	for at := f; at != nil; at = at.around() {
 		for _, v := range at.step.Variables {
 			if v.Role == ir.Let { // SQL may name it
 				noteReads(r.reads, v.Value)

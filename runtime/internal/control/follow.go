@@ -94,7 +94,7 @@ func (s *sending) follow(ctx context.Context) error {
 
 // await outlasts the times when Temporal cannot be reached.
 func (s *sending) await(ctx context.Context, unsent bool) (err error) {
-	for warned := false; ; {
+	for {
 		if err = nil; unsent {
 			err = s.Queues.Send(ctx, s.id, s.queue, s.priority)
 		}
@@ -113,10 +113,9 @@ func (s *sending) await(ctx context.Context, unsent bool) (err error) {
 		if !errors.Is(err, ErrUnreachable) || ctx.Err() != nil {
 			return err
 		}
-		if !warned && s.firstOutage(s.queue) {
+		if s.newOutage() {
 			s.emit(event.Event{Kind: event.Warning, Level: event.Warn, Code: codeQueue, Message: fmt.Sprintf("%v; the run waits for it", err)})
 		}
-		warned = true
 	}
 }
 
@@ -164,7 +163,6 @@ func (s *sending) hear(ctx context.Context) error {
 			switch s.heardUpTo = stored.ID; {
 			case n.Outcome != nil:
 				s.outcome = n.Outcome
-				return nil
 			case n.Abort != nil:
 				s.runner.abort(n.Abort.err())
 			case n.Events == nil:
@@ -174,7 +172,10 @@ func (s *sending) hear(ctx context.Context) error {
 				relayed = append(relayed, stored.ID)
 			}
 		}
-		if len(relayed) > 0 {
+		if len(relayed) > 0 && s.Held.BeforeSync != nil {
+			s.Held.BeforeSync() // the catalog takes what it must not lose before the notes go
+		}
+		if len(relayed) > 0 && s.outcome == nil {
 			err = s.Held.DropNotes(relayed)
 		}
 		if err != nil || len(notes) < notesAtOnce {

@@ -52,6 +52,8 @@ type Sender struct {
 	// served holds when each queue was last known to have a worker, and dry whether the run has said that it has none.
 	served map[string]time.Time
 	dry    map[string]bool
+	// outageAt is when the run last said that Temporal is out of reach.
+	outageAt time.Time
 }
 
 // NewSender prepares one.
@@ -160,13 +162,15 @@ func (s *Sender) noteServed(queue string) {
 	s.served[queue], s.dry[queue] = time.Now(), false
 }
 
-// firstOutage reports whether the run has yet to say that a queue is out of reach.
-func (s *Sender) firstOutage(queue string) bool {
+// newOutage reports whether it is time to say again that Temporal is out of reach.
+func (s *Sender) newOutage() bool {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	said := s.dry[queue]
-	s.dry[queue] = true
-	return !said
+	if time.Since(s.outageAt) < 10*time.Minute {
+		return false
+	}
+	s.outageAt = time.Now()
+	return true
 }
 
 // drought returns a warning, once, when a queue has been without a worker for too long.
