@@ -139,6 +139,7 @@ func (b *builder) finish() {
 	b.spreadCopies()
 	b.markViews()
 	b.markLayouts()
+	b.markNamesakes()
 	for _, d := range b.datasets {
 		if len(d.removals) > 0 {
 			removed := b.gather(d.removals)

@@ -68,14 +68,17 @@ func only(t testing.TB, g *lineage.Graph, name string) *lineage.Node {
 }
 
 // reached spells a trace as "a.x b.y:join ?": a role follows unless it is identity, ? is something
-// unknown, and ! is a warning.
+// unknown, = a value made of no column, and ! is a warning.
 func reached(trace *lineage.Trace) string {
 	var all []string
 	for _, r := range trace.Reached {
 		name := "$" + r.Name
-		if r.Kind == lineage.Unknown {
+		switch {
+		case r.Kind == lineage.Unknown:
 			name = "?"
-		} else if r.Dataset != nil {
+		case r.Kind == lineage.Value || r.Kind == lineage.Read:
+			name = "="
+		case r.Dataset != nil:
 			name = filepath.Base(r.Dataset.Name) + "." + r.Name
 		}
 		for _, role := range r.Roles {

@@ -32,11 +32,11 @@ func TestTransforms(t *testing.T) {
 		`union { from a, b }`:                                                                    {"o.k", "a.k b.k", "o.y", "b.y"},
 		`merge {; from a, b; by = k; }`:                                                          {"o.s", "a.k:sort a.s b.k:sort b.s"},
 		`sort { by = [desc(k)] }`:                                                                {"o.x", "a.k:sort a.x"},
-		`aggregate {; by = k; column v = sum(x * 2); column n = count(); }`:                      {"o.v", "a.k:group a.x:aggregation", "o.n", "a.k:group"},
+		`aggregate {; by = k; column v = sum(x * 2); column n = count(); }`:                      {"o.v", "a.k:group a.x:aggregation", "o.n", "= a.k:group"},
 		`join {; from a, b; match = k == b.k; column y = b.y; }`:                                 {"o.y", "a.k:join b.k:join b.y", "o.x", "a.k:join a.x b.k:join"},
 		`lookup {; reference = b; match = k == b.k; keep_unmatched = true; column y = b.y; }`:    {"o.y", "a.k:join b.k:join b.y", "o.x", "a.x"},
 		`pivot {; by = k; key = s; value = x; column v: int?; }`:                                 {"o.v", "a.k:group a.s:conditional a.x"},
-		`unpivot {; columns = [k, x]; keep_nulls = true; }`:                                      {"o.value", "a.k a.x", "o.name", ""},
+		`unpivot {; columns = [k, x]; keep_nulls = true; }`:                                      {"o.value", "a.k a.x", "o.name", "="},
 		`number { by = k }`:                                                                      {"o.row_number", "a.k:group", "o.x", "a.x"},
 		`running {; by = k; column v = sum(x); }`:                                                {"o.v", "a.k:group a.x:aggregation", "o.x", "a.x"},
 		`expand { list = [{v: x, w: k}] }`:                                                       {"o.v", "a.k:join a.x:join a.x:transformation"},
@@ -74,7 +74,7 @@ func TestOutputsAndDestinations(t *testing.T) {
 		`destination o: export_column {; folder = "out"; file = string(k); content = s; }`:                {"*.content", "a.k:group a.s"},
 		`destination o: dispatch {; connection = db; case p = k > 0 { query = "update o set v = :x" }; }`: {"o.v", "a.k:filter a.x"},
 		`destination o: dimension {; connection = db; table = "o"; key = k; type1 = s; type2 = x; valid_from = "since"; valid_to = "till"; effective = now(); }`: {
-			"o.s", "a.k:join a.s", "o.since", "a.k:join a.x:conditional",
+			"o.s", "a.k:join a.s", "o.since", "= a.k:join a.x:conditional",
 		},
 	} {
 		expect(t, build(t, flowing(components)), components, want...)

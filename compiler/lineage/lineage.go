@@ -157,6 +157,7 @@ type Graph struct {
 	datasets []*Dataset
 	byID     map[string]*Dataset
 	writes   map[stepKey][]*Node
+	untraced []Place
 }
 
 type stepKey struct{ path, step string }

@@ -147,5 +147,8 @@ func (t *Trace) arrow(near, far *picture.Node, roles []spec.Role) *picture.Edge 
 			e.Labels = append(e.Labels, string(role))
 		}
 	}
+	if roles[0].Direct() && len(e.Labels) > 0 {
+		e.Labels = slices.Insert(e.Labels, 0, "value")
+	}
 	return e
 }

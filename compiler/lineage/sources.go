@@ -76,8 +76,9 @@ func (r *run) written(pos ir.Pos, e *ir.Expr) string {
 }
 
 // masked has a star for each byte of a password.
-func masked(text string) string {
-	found := diag.Passwords(text)
+func masked(text string) string { return starred(text, diag.Passwords(text)) }
+
+func starred(text string, found [][2]int) string {
 	if len(found) == 0 {
 		return text
 	}

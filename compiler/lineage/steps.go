@@ -36,6 +36,8 @@ func (r *run) traceTask(s *ir.Step) {
 	t := r.newTracer(s, ir.ClassTask, s.Task)
 	if child := r.child(s); child != nil {
 		t.call(child)
+	} else if hasForm(t.kind, spec.FormArguments) {
+		r.untraced = append(r.untraced, t.placeAt(s.Pos))
 	}
 	for _, line := range s.Task.Sets {
 		if v := r.variables[line.Ref]; v != nil {

@@ -15,10 +15,13 @@ type Trace struct {
 	Nodes []*Node
 	Edges []Edge
 	// Reached has the Column, Parameter and Unknown nodes among them, and the variables that nothing feeds.
+	// If none of those gives the start its value, it also has what makes that value of no column.
 	Reached []Reach
 	// Warnings are Unknown nodes that the trace does not reach, but that may write one of its
 	// columns or, in a forward trace, read one.
 	Warnings []Warning
+	// Untraced has the steps that call a package which is not in the graph, and so may touch anything.
+	Untraced []Place
 }
 
 // Reach is a node with the roles that it has in the start of a trace or, in a forward trace, that the start has in it.
@@ -31,15 +34,15 @@ type Reach struct {
 type Warning struct{ Unknown, Column *Node }
 
 // Upstream traces a column back to where its values come from.
-func (g *Graph) Upstream(column *Node) *Trace { return trace(column, false) }
+func (g *Graph) Upstream(column *Node) *Trace { return g.trace(column, false) }
 
 // Downstream traces a column forward to all that a change of it would reach.
-func (g *Graph) Downstream(column *Node) *Trace { return trace(column, true) }
+func (g *Graph) Downstream(column *Node) *Trace { return g.trace(column, true) }
 
 // All returns every written column with all that feeds it. Its Reached is empty, and its Warnings
 // are what may write a table unseen; those have no Column.
 func (g *Graph) All() *Trace {
-	t, seen := &Trace{}, map[*Node]bool{}
+	t, seen := &Trace{Untraced: g.untraced}, map[*Node]bool{}
 	add := func(n *Node) {
 		if !seen[n] {
 			seen[n], t.Nodes = true, append(t.Nodes, n)
@@ -71,8 +74,8 @@ func (t *Trace) Next(n *Node) []Edge {
 	return n.In
 }
 
-func trace(start *Node, forward bool) *Trace {
-	t := &Trace{Start: start, Forward: forward}
+func (g *Graph) trace(start *Node, forward bool) *Trace {
+	t := &Trace{Start: start, Forward: forward, Untraced: g.untraced}
 	roles := map[*Node][]spec.Role{}
 	walk(start, forward, func(n *Node, role spec.Role) bool {
 		if roles[n] == nil {
@@ -102,6 +105,13 @@ func trace(start *Node, forward bool) *Trace {
 		for _, unknown := range d.unseen(n.Name, forward) {
 			if !warned[unknown] && roles[unknown] == nil {
 				warned[unknown], t.Warnings = true, append(t.Warnings, Warning{unknown, n})
+			}
+		}
+	}
+	if !forward && !slices.ContainsFunc(t.Reached, func(r Reach) bool { return r.Roles[0].Direct() }) {
+		for _, n := range t.Nodes {
+			if made := (Reach{n, inOrder(roles[n])}); (n.Kind == Value || n.Kind == Read) && len(n.In) == 0 && made.Roles[0].Direct() {
+				t.Reached = append(t.Reached, made)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pkgflow/compiler/internal/password"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
@@ -36,6 +37,8 @@ type tracer struct {
 type sqlText struct {
 	*diag.Source
 	start int
+	// text is the SQL, and masked has a star for each byte of its passwords.
+	text, masked string
 }
 
 func (t *tracer) Given(property string) bool { return t.property(property).Name != "" }
@@ -165,6 +168,10 @@ func (t *tracer) nodeAt(kind Kind, at spec.Site) Node {
 	given := t.property(at.Property)
 	n := Node{Kind: kind, Name: strings.TrimPrefix(at.Property, "column "), Place: t.placeAt(given.Pos)}
 	if at.Text != "" {
+		// What tells that a piece of SQL is a password may stand outside it.
+		if sql := t.sql[at.Property]; at.Offset <= len(sql.text) && strings.HasPrefix(sql.text[at.Offset:], at.Text) {
+			at.Text = sql.masked[at.Offset:][:len(at.Text)]
+		}
 		n.Text = masked(at.Text)
 	} else if p := spec.Find(t.kind.Properties, at.Property); kind != Unknown && kind != Write && (p == nil || !p.Secret) {
 		n.Text = t.written(given.Pos, given.Value)
@@ -221,6 +228,14 @@ func (t *tracer) Assign(variable ir.Ref, field string, from ...spec.Origins) {
 }
 
 func (t *tracer) SQL(connection spec.Connection, property string) (string, spec.SQLSyntax, bool) {
+	text, syntax, exact := t.readSQL(connection, property)
+	sql := t.sql[property]
+	sql.text, sql.masked = text, starred(text, password.In(text, true))
+	t.sql[property] = sql
+	return text, syntax, exact
+}
+
+func (t *tracer) readSQL(connection spec.Connection, property string) (string, spec.SQLSyntax, bool) {
 	var syntax spec.SQLSyntax
 	if kind := t.catalog.Kind(ir.ClassConnection, t.database(connection.Ref).Kind); kind != nil && kind.SQL != nil {
 		syntax = *kind.SQL
@@ -245,7 +260,7 @@ func (t *tracer) SQL(connection spec.Connection, property string) (string, spec.
 	}
 	// Escapes and joined strings move the offsets, so the property's place must then do.
 	if span := t.statementAt(given.Pos).value; len(span.Text()) == len(sql.masked)+len(`""`) {
-		t.sql[property] = sqlText{span.Source, span.Start.Offset + len(`"`)}
+		t.sql[property] = sqlText{Source: span.Source, start: span.Start.Offset + len(`"`)}
 	}
 	return sql.masked, syntax, exact
 }

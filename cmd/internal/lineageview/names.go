@@ -119,7 +119,7 @@ func datasetsOf(t *lineage.Trace) (all []*lineage.Dataset) {
 	return all
 }
 
-// notes say where the trace rests on a name alone.
+// notes say where the trace rests on a name alone, or lacks a package.
 func (v View) notes(t *lineage.Trace) (notes []string) {
 	for _, d := range datasetsOf(t) {
 		if d.Computed {
@@ -128,6 +128,9 @@ func (v View) notes(t *lineage.Trace) (notes []string) {
 		if base := d.Database; base != nil && base.ByName {
 			notes = append(notes, fmt.Sprintf("the address of %s is not known until the run, so every such %s connection of that name is taken to be the same", base.Connection, base.Kind))
 		}
+	}
+	for _, at := range t.Untraced {
+		notes = append(notes, actor(at)+" calls a package that is left out: it is not among those given, or its path is computed"+v.place(at))
 	}
 	slices.Sort(notes)
 	return slices.Compact(notes)

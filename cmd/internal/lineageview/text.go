@@ -209,6 +209,8 @@ func (t *tree) summary() {
 		switch reach.Kind {
 		case lineage.Column, lineage.Unknown:
 			name = t.describe(reach.Node)
+		case lineage.Value, lineage.Read:
+			name = "no column: " + t.describe(reach.Node)
 		case lineage.Parameter:
 			name = "parameter " + name + " of " + reach.Place.Package
 		default:

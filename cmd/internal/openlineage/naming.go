@@ -41,7 +41,11 @@ func tableName(d event.Dataset, inSQL bool) name {
 	if inSQL && d.Dialect == "postgres" {
 		d.Name = foldUnquoted(d.Name)
 	}
+	c := conventions[d.Dialect]
 	parts, err := scan.SplitName(d.Name, mostParts)
+	if err != nil { // SQL Server's database..table
+		parts, err = scan.SplitName(strings.Replace(d.Name, "..", "."+c.schema+".", 1), mostParts)
+	}
 	if err != nil {
 		parts = []string{d.Name}
 	}
@@ -53,7 +57,6 @@ func tableName(d event.Dataset, inSQL bool) name {
 	if i := strings.LastIndexByte(address, '/'); i >= 0 {
 		host, database = address[:i], address[i+1:]
 	}
-	c := conventions[d.Dialect]
 	if len(parts) == 1 && c.schema != "" {
 		parts = []string{c.schema, parts[0]}
 	}

@@ -22,6 +22,7 @@ func TestNames(t *testing.T) {
 		{table("mysql", "mysql://db:3306/dw", "`old`.sale"), true, name{"mysql://db:3306", "old.sale"}},
 		{table("sqlserver", "sqlserver://db,1433/dw", "[Order Lines]"), false, name{"mssql://db:1433", "dw.dbo.Order Lines"}},
 		{table("sqlserver", `sqlserver://db\one/dw`, "old.a.b"), true, name{`mssql://db\one`, "old.a.b"}},
+		{table("sqlserver", "sqlserver://db,1433/dw", "old..b"), true, name{"mssql://db:1433", "old.dbo.b"}},
 		{table("sqlite", "/data/dw.db", "main.sale"), true, name{"sqlite:///data/dw.db", "sale"}},
 		{event.Dataset{Kind: event.Remote, Name: "sftp://etl@files:22/in/a.csv"}, false, name{"file://files", "/in/a.csv"}},
 		{event.Dataset{Kind: event.Remote, Name: "https://etl:pw@api:8443/a?key=1"}, false, name{"https://api:8443", "/a"}},

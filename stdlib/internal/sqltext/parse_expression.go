@@ -24,6 +24,8 @@ type use struct {
 	hidden string
 	// calls is set if what is hidden is a function that may read any table.
 	calls bool
+	// mayBeRow is set for a name where PostgreSQL's functions usually take a table's whole row.
+	mayBeRow bool
 }
 
 // plainColumn returns the parts of the name, if the expression is a column and no more.
@@ -130,7 +132,7 @@ func (p *parser) operand() []use {
 		return []use{u}
 	}
 	switch {
-	case p.take("not", "-", "+", "~", "!"):
+	case p.take("not", "-", "+", "~", "!"), p.syntax.Delimiters && p.take("binary"):
 		return as(spec.Transformation, p.operand())
 	case p.literal():
 		return nil
@@ -177,11 +179,15 @@ func (p *parser) literal() bool {
 		for p.next++; p.touches() && (isDigit(p.peek(0)) || p.sees(".") || p.peek(0).isName && strings.ContainsRune("eExX", rune(p.peek(0).text[0])) && !p.sees("else", "end")); {
 			p.next++
 		}
-	case l.is("n", "x", "b", "date", "time", "timestamp", "timestamptz", "interval") && p.isText(p.peek(1)):
+	case l.is("u") && p.peek(1).is("&") && p.isText(p.peek(2)) && p.peek(2).at == l.at+len("u&"):
+		p.next += 3
+	case l.is("n", "x", "b") && p.isText(p.peek(1)) && p.peek(1).at == l.at+1,
+		l.is("date", "time", "timestamp", "timestamptz", "interval") && p.isText(p.peek(1)) && !p.syntax.Brackets:
 		if p.next += 2; l.is("interval") {
 			p.take(units...)
 		}
-	case p.take(constants...), p.peek(-1).is("is", "not") && p.take("unknown"):
+	case (p.syntax.DollarQuotes || p.syntax.GoBatches) && p.take("user"), p.syntax.DollarQuotes && p.take("current_role", "current_catalog"),
+		p.take(constants...), p.peek(-1).is("is", "not") && p.take("unknown"):
 		p.skipParentheses()
 	default:
 		return false
@@ -232,6 +238,8 @@ var aggregates = wordSet(`count count_big sum total avg min max string_agg group
 	bool_and bool_or every bit_and bit_or stddev stddev_pop stddev_samp stdev stdevp variance var var_pop var_samp varp percentile_cont
 	percentile_disc checksum_agg any_value approx_count_distinct`)
 
+var takesRow = wordSet("row_to_json to_json to_jsonb json_agg jsonb_agg hstore")
+
 // startsWithType has the functions of SQL Server whose first argument is a type or a unit.
 var startsWithType = wordSet("convert try_convert dateadd datediff datediff_big datepart datename datetrunc date_bucket")
 
@@ -248,7 +256,14 @@ func (p *parser) call(function string) (uses []use) {
 	p.take("distinct", "all")
 	count := 0
 	for more := !p.take("*") && !p.sees(")"); more; more = p.take(",", "from", "for", "separator", "placing") {
-		argument := p.expression().uses
+		if p.syntax.DollarQuotes && p.peek(1).is("=") && p.peek(2).is(">") { // the name of a parameter
+			p.next += 3
+		}
+		given := p.expression()
+		argument := given.uses
+		if len(given.plainColumn()) == 1 && p.syntax.DollarQuotes && takesRow[function] {
+			argument[0].mayBeRow = true
+		}
 		if count++; count == 1 && (function == "iif" || function == "if") {
 			as(spec.Conditional, argument)
 		}

@@ -58,9 +58,11 @@ type source struct {
 	columns      []string
 	query        *query
 	function     *expression
-	lateral      bool
-	on           clause
-	using        []string
+	// lists are the arguments of an unnest with several, each of which makes one column.
+	lists   []expression
+	lateral bool
+	on      clause
+	using   []string
 	// side is left, right or full for an outer join.
 	side string
 }
@@ -145,14 +147,19 @@ func (p *parser) selection(q *query) *selection {
 	return s
 }
 
+// selectHints are MySQL's.
+var selectHints = strings.Fields("high_priority straight_join sql_small_result sql_big_result sql_buffer_result sql_cache sql_no_cache sql_calc_found_rows")
+
 func (p *parser) selectBody(s *selection, q *query) {
 	var distinctOn clause
 	if start := p.peek(0).at; p.takeAll("distinct", "on", "(") {
 		distinctOn.terms, q.limited = p.expressions(), true
 		p.expect(")")
 		distinctOn.span = p.since(start)
-	} else if s.distinct = p.take("distinct"); !s.distinct {
+	} else if s.distinct = p.take("distinct") || p.syntax.Delimiters && p.take("distinctrow"); !s.distinct {
 		p.take("all")
+	}
+	for p.syntax.Delimiters && p.take(selectHints...) {
 	}
 	if p.syntax.GoBatches && p.take("top") {
 		q.limited, q.limits = true, append(q.limits, expression{uses: p.operand()})
@@ -269,7 +276,16 @@ func (p *parser) source() []*source {
 		builtIn := p.sees(rowFunctions...)
 		s.alias = p.table()
 		p.expect("(")
-		call := expression{uses: p.call("")}
+		var call expression
+		if fold(s.alias) == "unnest" {
+			lists := p.expressions()
+			p.expect(")")
+			if call.uses = as(spec.Transformation, usesOf(lists)); len(lists) > 1 {
+				s.lists = lists
+			}
+		} else {
+			call.uses = p.call("")
+		}
 		if call.span = p.since(start); !builtIn {
 			call.uses = append(call.uses, use{span: call.span, role: spec.Identity, hidden: "the function " + s.alias + " is in the database", calls: true})
 		}

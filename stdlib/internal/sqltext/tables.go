@@ -12,7 +12,8 @@ import (
 type Touched struct {
 	Read, Written []string
 	// More is set if the text may touch tables that it does not name: it calls a procedure, runs
-	// dynamic SQL, selects from a function that is not built in, or cannot be cut into tokens.
+	// dynamic SQL, selects from a function that is not built in, calls one with a schema,
+	// or cannot be cut into tokens.
 	More bool
 }
 
@@ -21,23 +22,31 @@ func Tables(text string, syntax spec.SQLSyntax) Touched {
 	parts, err := Split(text, syntax)
 	touched := Touched{More: err != nil}
 	private := temporaryTables(lexemes(text, syntax))
+	var at home
+	add := func(to *[]string, names []string) {
+		for _, name := range names {
+			if !private[strings.ToLower(name)] && !isPrivate(name) {
+				*to = append(*to, at.qualify(name, syntax))
+			}
+		}
+	}
 	for _, part := range parts {
 		batch := lexemes(part.Text, syntax)
 		if len(batch) == 0 || definesRoutine(batch) {
 			continue
 		}
 		touched.More = touched.More || startsWithCall(batch, syntax)
-		for _, statement := range statements(batch) {
-			if definesView(statement) {
+		for _, statement := range sections(batch, syntax) {
+			if at.follow(statement, syntax); definesView(statement) {
 				continue
 			}
 			found := mentionsIn(statement, syntax)
 			touched.More = touched.More || found.More
-			touched.Read = append(touched.Read, found.Read...)
-			touched.Written = append(touched.Written, found.Written...)
+			add(&touched.Read, found.Read)
+			add(&touched.Written, found.Written)
 		}
 	}
-	touched.Read, touched.Written = distinct(touched.Read, private), distinct(touched.Written, private)
+	touched.Read, touched.Written = distinct(touched.Read), distinct(touched.Written)
 	return touched
 }
 
@@ -46,10 +55,10 @@ func startsWithCall(batch []lexeme, syntax spec.SQLSyntax) bool {
 	return syntax.GoBatches && batch[0].isName && !batch[0].is(statementWords...)
 }
 
-func distinct(names []string, without map[string]bool) (kept []string) {
+func distinct(names []string) (kept []string) {
 	seen := map[string]bool{}
 	for _, name := range names {
-		if folded := fold(name); !seen[folded] && !without[strings.ToLower(name)] && !isPrivate(name) {
+		if folded := fold(name); !seen[folded] {
 			seen[folded], kept = true, append(kept, name)
 		}
 	}
@@ -104,9 +113,10 @@ func mentionsIn(statement []lexeme, syntax spec.SQLSyntax) Touched {
 		return Touched{}
 	}
 	m := mentions{all: statement, ctes: withNames(statement, syntax), aliases: map[string]string{}, levels: []level{{}}}
-	m.More = statement[0].is("do", "call")
+	m.More = statement[0].is("do", "call") || selectsCall(statement, syntax)
 	for i := range statement {
 		if !m.at(i-1).is(".", "@", "as") || m.at(i).is("select", "(") {
+			m.More = m.More || m.callsWithSchema(i)
 			m.see(i)
 		}
 	}
@@ -115,6 +125,7 @@ func mentionsIn(statement []lexeme, syntax spec.SQLSyntax) Touched {
 			m.Written[i] = table
 		}
 	}
+	m.Written = append(m.Written, movedTo(statement, syntax)...)
 	return m.Touched
 }
 

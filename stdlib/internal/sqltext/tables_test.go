@@ -37,13 +37,20 @@ func TestTouched(t *testing.T) {
 		`select a into b from c; create view v as select * from d; grant update on e to f`:                 "c>b",
 		`create temp table w as select * from a; insert into b select * from w`:                            "a>b",
 		`with gone as (delete from a returning *) insert into b select * from gone`:                        ">a b",
-		`call load(1)`: ">+", `do $$ begin end $$`: ">+", `select 'a`: ">+", `copy a from stdin`: ">a", ``: ">",
+		`select load_all(1)`: ">+", `select app.f(a) from t`: "t>+", `select now(); select f(a) from t`: "t>",
+		`update s.a set x = (s.f(1))`: ">s.a+", `insert into s.a (x) select 1; create index on s.a (x)`: ">s.a",
+		`delete from a; set search_path to s; delete from a using p.b; reset search_path; delete from c`:            "p.b>a s.a c",
+		`alter table s.a rename to b; alter table c rename column x to y; alter table d attach partition e default`: ">s.a s.b c d e",
+		`rename table a to b, c to a`: ">a b c",
+		`call load(1)`:                ">+", `do $$ begin end $$`: ">+", `select 'a`: ">+", `copy a from stdin`: ">a", ``: ">",
 	})
 	check(sqlServer, map[string]string{
 		"update s set x = 1 from dbo.sale s join c on 1 = 1 delete top (5) from d":  "dbo.sale c>dbo.sale d",
 		"select * into #w from a with (nolock) insert b select * from #w, @v, x..y": "a x..y>b",
 		"declare c cursor for select a from t fetch next from c into @a":            "t>",
 		"create procedure p as delete from a\ngo\ninsert into [b c] exec p":         ">[b c]+",
+		"delete from a use [x] insert s.b select * from c (nolock), y.s.d, #w":      "[x]..c y.s.d>a [x].s.b",
+		"alter table a switch partition 2 to b partition 2":                         ">a b",
 		"dbo.load_all 1": ">+",
 	})
 }

@@ -21,6 +21,13 @@ type tracing struct {
 	result  *relation
 	// hidden has the statements that were not followed.
 	hidden spec.Origins
+	home   home
+	// temporary has the names that no home changes.
+	temporary map[string]bool
+	// branches is set once an IF has been met, after which any result may be the last.
+	branches bool
+	// changes is set while the statement is one that may be run for what its functions do.
+	changes bool
 }
 
 // Trace tells a tracer what the SQL of a property reads and writes. by is what decides whether it runs.
@@ -28,7 +35,7 @@ func Trace(tracer spec.Tracer, connection spec.Connection, property string, by s
 	text, syntax, exact := tracer.SQL(connection, property)
 	t := &tracing{
 		Tracer: tracer, parser: &parser{text: text, syntax: syntax}, connection: connection, property: property, by: by,
-		tables: map[string]spec.Dataset{}, result: &relation{},
+		tables: map[string]spec.Dataset{}, temporary: map[string]bool{}, result: &relation{},
 	}
 	parts, err := Split(text, syntax)
 	if !exact || err != nil {
@@ -68,8 +75,8 @@ func (t *tracing) batch(batch []lexeme) {
 	case startsWithCall(batch, t.syntax):
 		t.giveUp(batch, callsProcedure, true)
 	default:
-		for _, statement := range statements(batch) {
-			for len(statement) > 0 {
+		for _, statement := range sections(batch, t.syntax) {
+			for t.home.follow(statement, t.syntax); len(statement) > 0; {
 				statement = statement[t.follow(statement):]
 			}
 		}
@@ -80,7 +87,7 @@ const callsProcedure = "the SQL calls a procedure, or runs text that it computes
 
 // follow traces the first statement, and returns its length. Only SQL Server leaves anything over.
 func (t *tracing) follow(all []lexeme) int {
-	t.parser, t.writes = &parser{text: t.text, syntax: t.syntax, all: all}, nil
+	t.parser, t.writes, t.changes = &parser{text: t.text, syntax: t.syntax, all: all}, nil, false
 	if !startsFollowed(all) {
 		end := len(all)
 		if t.syntax.GoBatches {
@@ -89,11 +96,21 @@ func (t *tracing) follow(all []lexeme) int {
 		t.other(all[:end])
 		return end
 	}
+	// Only a task's query can be run for its effects, and SQL Server's functions have none.
+	t.changes = all[0].is("select") && len(t.Outputs()) == 0 && !t.syntax.GoBatches
 	st, length := t.parser.statement(), t.next
+	if t.home.several && t.problem == "" && t.namesBareTable(all) {
+		t.giveUp(all, "the SQL sets a search path of several schemas (qualify its tables)", true)
+		return len(all)
+	}
+	if t.changes && selectsCall(all, t.syntax) {
+		t.giveUp(all, callsProcedure, true)
+		return len(all)
+	}
 	if t.current = st.span; t.problem != "" {
 		length = len(all)
 	} else if result := t.statement(st); result != nil {
-		t.result = result
+		t.give(result)
 	}
 	if t.problem != "" {
 		t.giveUp(all[:length], t.problem, t.touched(all[:length]).More)
@@ -103,6 +120,23 @@ func (t *tracing) follow(all []lexeme) int {
 		write()
 	}
 	return length
+}
+
+// give takes a statement's result.
+func (t *tracing) give(r *relation) {
+	if before := t.result; t.branches && (!before.closed() || len(before.columns) > 0) {
+		gap := spec.Gap{Reason: "an IF of the SQL chooses which query gives the result"}
+		either := t.Unknown(t.site(t.current), gap, t.whole(before), before.rows, t.whole(r), r.rows)
+		r = &relation{rest: &either, rows: either.As(spec.Filter)}
+	}
+	t.result = r
+}
+
+func (t *tracing) namesBareTable(all []lexeme) bool {
+	touched := t.touched(all)
+	return slices.ContainsFunc(slices.Concat(touched.Read, touched.Written), func(name string) bool {
+		return len(lexemes(name, t.syntax)) == 1 && !t.temporary[fold(name)]
+	})
 }
 
 func startsFollowed(all []lexeme) bool {
@@ -135,13 +169,20 @@ func nextStatement(all []lexeme) int {
 
 // other takes a statement that is not parsed, and that matters only if it moves rows.
 func (t *tracing) other(statement []lexeme) {
-	touched := t.touched(statement)
+	for i, l := range statement {
+		ifExists := i > 0 && i+2 < len(statement) && statement[i+1].is("exists") && !statement[i+2].is("(")
+		t.branches = t.branches || t.syntax.GoBatches && l.is("if", "while", "catch", "goto") && !ifExists
+	}
+	touched, before := t.touched(statement), t.result
 	moves := slices.ContainsFunc(statement, func(l lexeme) bool { return l.is("rename", "switch", "exchange", "attach", "bulk", "infile") })
 	switch {
 	case touched.More:
 		t.giveUp(statement, callsProcedure, true)
 	case len(touched.Read) > 0 || moves || statement[0].is("copy", "table"):
 		t.giveUp(statement, "a statement that starts with "+strings.ToUpper(statement[0].text)+" is not followed", moves && len(touched.Written) == 0)
+		if t.syntax.GoBatches { // such as IF EXISTS (SELECT …), which gives no rows
+			t.result = before
+		}
 	}
 }
 
@@ -172,7 +213,7 @@ func (t *tracing) giveUp(all []lexeme, reason string, anything bool) {
 	}
 	gap.Reads, gap.Writes = named(touched.Read), named(touched.Written)
 	if anything {
-		gap.Any, gap.Changes = t.connection, len(all) == 0 || len(touched.Written) > 0 || !all[0].is("select", "with")
+		gap.Any, gap.Changes = t.connection, len(all) == 0 || len(touched.Written) > 0 || !all[0].is("select", "with") || t.changes
 	}
 	if len(all) > 0 {
 		at.Offset = all[0].at
@@ -181,6 +222,6 @@ func (t *tracing) giveUp(all []lexeme, reason string, anything bool) {
 	t.hidden = append(t.hidden, unknown...)
 	// A change leaves the last result as it is, unless it gives rows itself.
 	if anything || slices.ContainsFunc(all, func(l lexeme) bool { return l.is("returning", "output") }) || len(touched.Written) == 0 {
-		t.result = &relation{rest: &unknown, rows: unknown.As(spec.Filter)}
+		t.give(&relation{rest: &unknown, rows: unknown.As(spec.Filter)})
 	}
 }

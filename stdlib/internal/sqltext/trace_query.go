@@ -15,6 +15,8 @@ func (t *tracing) uses(s *scope, e expression) (from spec.Origins) {
 	for _, u := range e.uses {
 		var origins spec.Origins
 		switch {
+		case u.mayBeRow && len(s.member(u.column[0])) == 1 && s.member(u.column[0])[0].find(u.column[0]) < 0:
+			origins = t.whole(s.member(u.column[0])[0])
 		case u.column != nil:
 			origins = t.column(s, u.span, u.column)
 		case u.bound != "":
@@ -25,7 +27,7 @@ func (t *tracing) uses(s *scope, e expression) (from spec.Origins) {
 				origins = origins.And(t.whole(r))
 			}
 		case u.calls:
-			origins = t.Unknown(t.site(u.span), spec.Gap{Reason: u.hidden, Any: t.connection})
+			origins = t.Unknown(t.site(u.span), spec.Gap{Reason: u.hidden, Any: t.connection, Changes: t.changes})
 		default:
 			origins = t.Unknown(t.site(u.span), spec.Gap{Reason: u.hidden})
 		}
@@ -128,8 +130,14 @@ func (t *tracing) selection(outer *scope, sel *selection) (*relation, *scope) {
 			}
 		}
 	}
-	r.rows = t.enter(s, sel.from).And(t.condition(s, sel.where, spec.Filter))
-	t.items(s, r, sel.items)
+	r.rows = t.enter(s, sel.from)
+	if t.syntax.Brackets && t.syntax.Backticks { // SQLite's WHERE may name a column of the result
+		t.items(s, r, sel.items)
+		r.rows = r.rows.And(t.whereByAlias(s, r, sel.where))
+	} else {
+		r.rows = r.rows.And(t.condition(s, sel.where, spec.Filter))
+		t.items(s, r, sel.items)
+	}
 	r.rows = r.rows.And(
 		t.Condition(t.site(sel.group.span), t.byResult(s, r, sel.group, false).As(spec.Group)),
 		t.Condition(t.site(sel.having.span), t.byResult(s, r, sel.having, false).As(spec.Filter)))
@@ -137,6 +145,28 @@ func (t *tracing) selection(outer *scope, sel *selection) (*relation, *scope) {
 		r.rows = r.rows.And(t.Condition(spec.Site{Property: t.property, Offset: sel.start, Text: "select distinct"}, t.whole(r).As(spec.Group)))
 	}
 	return r, s
+}
+
+// whereByAlias takes a name for a table's column if there is one, and else for the result's.
+func (t *tracing) whereByAlias(s *scope, r *relation, where clause) spec.Origins {
+	var from spec.Origins
+	for _, u := range usesOf(where.terms) {
+		if len(u.column) != 1 || r.find(u.column[0]) < 0 || s.isInput(u.column[0]) {
+			from = append(from, t.uses(s, expression{uses: []use{u}})...)
+			continue
+		}
+		origins := r.columns[r.find(u.column[0])].from
+		var open []spec.Dataset
+		for _, m := range s.members {
+			open = withNew(open, m.open)
+		}
+		if len(open) > 0 {
+			reason := u.column[0] + " may be a column of the table or of the result (qualify it, or give the connection a scan)"
+			origins = t.Unknown(t.site(u.span), spec.Gap{Reason: reason, Reads: open, Columns: u.column}, origins)
+		}
+		from = append(from, origins.As(u.role)...)
+	}
+	return t.Condition(t.site(where.span), from.As(spec.Filter))
 }
 
 func (t *tracing) items(s *scope, r *relation, items []item) {

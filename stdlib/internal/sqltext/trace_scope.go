@@ -51,6 +51,8 @@ type member struct {
 	// qualified is set if its columns are reached only through its name.
 	qualified bool
 	aliased   bool
+	// schema is the part of its table's name before the last.
+	schema string
 }
 
 func (s *scope) withQuery(name string) (*relation, bool) {
@@ -63,15 +65,25 @@ func (s *scope) withQuery(name string) (*relation, bool) {
 }
 
 // member finds one by its alias, or by the last part of its table's name.
-func (s *scope) member(name string) (found []*relation) {
+func (s *scope) member(name string) []*relation { return s.memberIn("", name) }
+
+// memberIn passes over those that are named with another schema.
+func (s *scope) memberIn(schema, name string) (found []*relation) {
 	for ; s != nil && found == nil; s = s.outer {
 		for _, m := range s.members {
-			if strings.EqualFold(m.name, name) {
+			if strings.EqualFold(m.name, name) && (schema == "" || m.schema == "" || strings.EqualFold(m.schema, schema)) {
 				found = append(found, m.relation)
 			}
 		}
 	}
 	return found
+}
+
+func schemaOf(table string) string {
+	if all := lexemes(table, spec.SQLSyntax{Brackets: true, Backticks: true}); len(all) > 2 && all[len(all)-3].isName {
+		return unquote(all[len(all)-3].text)
+	}
+	return ""
 }
 
 func lastPart(table string) string {
@@ -88,8 +100,10 @@ func (t *tracing) column(s *scope, at span, parts []string) spec.Origins {
 	if s.seen == nil {
 		s.seen = map[string]bool{}
 	}
-	if s.seen[strings.ToLower(name)] = true; len(parts) > 1 {
-		return t.among(s.member(parts[len(parts)-2]), at, name)
+	if s.seen[strings.ToLower(name)] = true; len(parts) > 2 {
+		return t.among(s.memberIn(parts[len(parts)-3], parts[len(parts)-2]), at, name)
+	} else if len(parts) == 2 {
+		return t.among(s.member(parts[0]), at, name)
 	}
 	var may, row []*relation
 	for ; s != nil; s = s.outer {
@@ -151,6 +165,9 @@ func withNew(tables, more []spec.Dataset) []spec.Dataset {
 }
 
 func (t *tracing) table(name string, temporary bool) spec.Dataset {
+	if t.temporary[fold(name)] = t.temporary[fold(name)] || temporary; !t.temporary[fold(name)] {
+		name = t.home.qualify(name, t.syntax)
+	}
 	if t.tables[fold(name)] == nil || temporary {
 		t.tables[fold(name)] = t.TableNamed(t.connection, name, temporary)
 	}
@@ -171,7 +188,10 @@ func relationOf(table spec.Dataset) *relation {
 // enter adds the sources of a from clause to a scope, and returns what chooses their rows.
 func (t *tracing) enter(s *scope, sources []*source) (rows spec.Origins) {
 	for _, from := range sources {
-		r := t.renamed(t.source(s, from), from.columns)
+		r := t.source(s, from)
+		if from.function == nil {
+			r = t.renamed(r, from.columns)
+		}
 		var shared spec.Origins
 		for _, name := range from.using {
 			left, right := t.column(&scope{members: s.members, merged: s.merged}, from.on.span, []string{name}), t.among([]*relation{r}, from.on.span, name)
@@ -179,7 +199,7 @@ func (t *tracing) enter(s *scope, sources []*source) (rows spec.Origins) {
 			value := map[string]spec.Origins{"": left, "left": left, "right": right, "full": both}[from.side]
 			shared, s.merged.columns = shared.And(both), append([]column{{name, value}}, s.merged.columns...)
 		}
-		s.members = append(s.members, member{name: cmp.Or(from.alias, lastPart(from.table)), relation: r, aliased: from.alias != ""})
+		s.members = append(s.members, member{name: cmp.Or(from.alias, lastPart(from.table)), relation: r, aliased: from.alias != "", schema: schemaOf(from.table)})
 		rows = rows.And(r.rows, t.Condition(t.site(from.on.span), shared.As(spec.Join)), t.condition(s, from.on, spec.Join))
 	}
 	return rows
@@ -189,7 +209,13 @@ func (t *tracing) source(s *scope, from *source) *relation {
 	switch named, isWith := s.withQuery(from.table); {
 	case from.function != nil:
 		made := t.value(s, *from.function)
-		return &relation{rest: &made, rows: made.As(spec.Join)}
+		r := &relation{rest: &made, rows: made.As(spec.Join)}
+		for i, name := range from.columns {
+			if r.columns = append(r.columns, column{name, made}); i < len(from.lists) {
+				r.columns[i].from = t.value(s, from.lists[i]).As(spec.Transformation)
+			}
+		}
+		return r
 	case from.query != nil && from.lateral:
 		return t.query(s, from.query)
 	case from.query != nil:
