@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -161,4 +162,21 @@ func TestPagesOfALongRun(t *testing.T) {
 			t.Errorf("no page has %q", want)
 		}
 	}
+}
+
+func TestPagesNameWorkers(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	queue := provideCluster(t, func(name, value string) { w.env = append(w.env, name+"="+value) }, t.Cleanup)
+	text := "package sent\nforeach each: i in 1..2 {\n  queue = \"" + queue + "\"\n  task say: log { message = \"hello\" }\n}\n"
+	if err := os.WriteFile(filepath.Join(w.folder, "sent.pkg"), []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	w.start("pkgrun", "worker", "--queue", queue, "--temporal", clitest.Temporal(t), "--name", "<ash>")
+	if err := w.start("pkgrun", "sent.pkg", "--temporal", clitest.Temporal(t)).Wait(); err != nil {
+		t.Fatal(err)
+	}
+	s := w.serve()
+	s.get("/runs/1").has("say ×2 on <ash>")
+	s.get("/runs/1/step?path=each/say").has("Process Worker Result", "1 1 <ash> succeeded")
 }

@@ -37,7 +37,7 @@ type Node struct {
 	// Title is the node's name, Caption says what it is, and Note describes it.
 	Title, Caption, Note string
 	// State is shown after the caption, and gives the class "state-" + State. The SVG has colours
-	// for running, succeeded, restored, failed, cancelled, skipped and disabled.
+	// for running, succeeded, restored, failed, cancelled, undone, skipped and disabled.
 	State    string
 	Marks    Marks
 	Children []*Node

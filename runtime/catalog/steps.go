@@ -55,7 +55,7 @@ func (c *Catalog) eachAttempt(ctx context.Context, r Run, f AttemptFilter, visit
 }
 
 // fromWorst orders the results of a step's iterations.
-var fromWorst = []Result{Running, Interrupted, event.Failed, event.Cancelled, event.Succeeded, event.Disabled, event.Skipped}
+var fromWorst = []Result{Running, Interrupted, event.Failed, event.Cancelled, event.Undone, event.Succeeded, event.Disabled, event.Skipped}
 
 // Steps sums up the attempts of a run by step, in the order in which the steps first started.
 func (c *Catalog) Steps(ctx context.Context, r Run) ([]Step, error) {

@@ -39,7 +39,7 @@ type Run struct {
 	RowsRejected int64 `json:"rows_rejected"`
 	Errors       int64 `json:"errors"`
 	Warnings     int64 `json:"warnings"`
-	// Error is the first error of its latest process.
+	// Error is the one for which it failed, or else the first of its latest process.
 	Error string `json:"error,omitempty"`
 	// CPU and Spilled add up its processes; PeakMemory is the highest. Sizes are in bytes.
 	CPU        time.Duration `json:"cpu_ns"`
@@ -88,7 +88,7 @@ type Step struct {
 	Step string `json:"step"`
 	Form string `json:"form"`
 	// Result is the worst of the last attempts of its iterations: Running, Interrupted, failed,
-	// cancelled, succeeded, disabled, skipped. A restored step keeps the result that it had.
+	// cancelled, undone, succeeded, disabled, skipped. A restored step keeps the result that it had.
 	Result Result `json:"result"`
 	// Attempts counts those that ran, and Failures those of them that failed.
 	Attempts int64 `json:"attempts"`

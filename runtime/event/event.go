@@ -36,12 +36,16 @@ const (
 	Touch Kind = "touch"
 	// Counted has a dataflow's Components once its rows have all passed, before it commits.
 	Counted Kind = "counted"
+	// Undo says that a dataflow which had succeeded has been rolled back with the transaction around it.
+	Undo Kind = "undo"
 	// Taken has the Worker that has taken the step from its queue.
 	Taken Kind = "taken"
 )
 
 // Logged reports whether logs take events of this kind.
-func (k Kind) Logged() bool { return !slices.Contains([]Kind{Enter, Retry, Touch, Counted, Taken}, k) }
+func (k Kind) Logged() bool {
+	return !slices.Contains([]Kind{Enter, Retry, Touch, Counted, Undo, Taken}, k)
+}
 
 // Level orders events by how much they matter.
 type Level string
@@ -76,6 +80,8 @@ const (
 	Restored  Result = "restored"
 	// Interrupted is the end of a step whose worker was lost.
 	Interrupted Result = "interrupted"
+	// Undone is the catalog's, after an Undo.
+	Undone Result = "undone"
 )
 
 // Event is one thing that happened.
@@ -114,6 +120,8 @@ type Event struct {
 	Threshold Level `json:"-"`
 
 	Lineage int64 `json:"-"`
+	// Cause is the message of the error for which a step failed, in its Finish.
+	Cause string `json:"-"`
 	// Frame numbers one run of one step within this process, from 1, and Parent is the Frame of
 	// the step around it, or 0. What a called package says of itself has the calling task's Frame.
 	Frame, Parent int64 `json:"-"`

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -68,6 +69,8 @@ func (s *starter) say(e event.Event) {
 	}
 }
 
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
 // withoutPasswords is what stays of the stored parameters once no resume needs them. A password
 // may have been given in one that is no `secret`.
 func withoutPasswords(parameters string) string {
@@ -76,10 +79,13 @@ func withoutPasswords(parameters string) string {
 		return parameters
 	}
 	for name, value := range values {
-		var text string
-		if json.Unmarshal(value, &text) == nil && mask.Parameter(name, text) != text {
-			values[name], _ = json.Marshal(mask.Parameter(name, text)) // a string always can be
-		}
+		values[name] = jsonString.ReplaceAllFunc(value, func(quoted []byte) []byte {
+			var text string
+			if json.Unmarshal(quoted, &text) == nil && mask.Parameter(name, text) != text {
+				quoted, _ = json.Marshal(mask.Parameter(name, text)) // a string always can be
+			}
+			return quoted
+		})
 	}
 	text, _ := json.Marshal(values) // its parts are JSON already
 	return string(text)

@@ -29,10 +29,14 @@ func (a *attempt) commit() error {
 	if err := a.commitOwn(); err != nil {
 		return err
 	}
+	if tx := a.frame.fileKeeper(); tx != nil && len(a.writers) > 0 {
+		tx.noteLoads(a.frame)
+	}
 	for _, l := range a.leases {
 		switch {
 		case l.joined == nil:
 		case l.target != nil:
+			l.joined.noteLoads(a.frame)
 			l.joined.noteWork(a.frame, l.target.progress)
 		case a.frame.step.Task != nil:
 			l.joined.noteWork(a.frame, nil)

@@ -37,8 +37,10 @@ func (f *frame) nest(ctx context.Context, outer *transaction) error {
 		err = endErr
 	}
 	if err != nil {
+		inner.undoLoads()
 		return errors.Join(err, f.takeBackNested())
 	}
+	outer.noteLoads(inner.loads...)
 	outer.addProgress(inner.progress)
 	f.node.MoveFiles(f.fileKeeper().frame.node)
 	return nil

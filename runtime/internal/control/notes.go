@@ -72,16 +72,18 @@ type sentEvent struct {
 	Parent     int64             `json:"parent,omitempty"`
 	File       string            `json:"file,omitempty"`
 	Parameters []event.Parameter `json:"parameters,omitempty"`
+	Cause      string            `json:"cause,omitempty"`
 	Dataset    *event.Dataset    `json:"dataset,omitempty"`
 }
 
 func sendEvent(e event.Event) sentEvent {
-	return sentEvent{e, e.Threshold, e.Frame, e.Parent, e.File, e.Parameters, e.Dataset}
+	return sentEvent{e, e.Threshold, e.Frame, e.Parent, e.File, e.Parameters, e.Cause, e.Dataset}
 }
 
 func (s sentEvent) event() event.Event {
 	e := s.Event
 	e.Threshold, e.Frame, e.Parent, e.File, e.Parameters, e.Dataset = s.Threshold, s.Frame, s.Parent, s.File, s.Parameters, s.Dataset
+	e.Cause = s.Cause
 	return e
 }
 

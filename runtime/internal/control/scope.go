@@ -31,6 +31,7 @@ func (f *frame) declareVariables() error {
 		value, err := f.firstValue(v)
 		if err == nil {
 			f.runner.conceal(v.Type, value)
+			f.runner.secrets.AddNamed(v.Name, value.Str)
 			err = f.node.Declare(v.Name, types.Typed{Type: v.Type, Value: value})
 		}
 		if err != nil {

@@ -40,6 +40,9 @@ func (g *guest) rebuild(ctx context.Context) (f *frame, _ error) {
 func (g *guest) receive(s *surroundings) {
 	j := g.runner.Journal
 	j.Receive(s.Values, s.Moment)
+	for _, a := range s.Values {
+		g.runner.secrets.AddNamed(a.Name, a.Value.Value.Str)
+	}
 	for key, record := range s.Outcomes {
 		j.Find(key).ReceiveOutcome(record)
 	}

@@ -38,7 +38,11 @@ func (f *frame) run(ctx context.Context, failures *tally, doomed error) (event.R
 	f.noteReached(ctx, err)
 	result, err := f.conclude(ctx, failures, err)
 	if !f.quiet() {
-		f.emit(event.Event{Kind: event.Finish, Level: event.Debug, Result: result, Duration: time.Since(began), Components: f.counts})
+		e := event.Event{Kind: event.Finish, Level: event.Debug, Result: result, Duration: time.Since(began), Components: f.counts}
+		if result == event.Failed {
+			e.Cause = f.runner.secrets.Hide(err.Error())
+		}
+		f.emit(e)
 	}
 	f.probeVariables()
 	f.leave()

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"pkgflow/runtime/dialect"
+	"pkgflow/runtime/event"
 	"pkgflow/runtime/internal/crash"
 	"pkgflow/runtime/internal/journal"
 	"pkgflow/runtime/internal/ledger"
@@ -32,6 +33,8 @@ type transaction struct {
 	afterwards []func()
 	// progress is that of the dataflows which have written in it, by the keys of their nodes.
 	progress map[string]map[string][]byte
+	// loads are the steps whose rows stand or fall with it.
+	loads []*frame
 }
 
 func (tx *transaction) name() string { return cmp.Or(tx.frame.path(), "the package") }
@@ -67,6 +70,19 @@ func (tx *transaction) addProgress(progress map[string]map[string][]byte) {
 		tx.progress = map[string]map[string][]byte{}
 	}
 	maps.Copy(tx.progress, progress)
+}
+
+func (tx *transaction) noteLoads(steps ...*frame) {
+	tx.lock.Lock()
+	defer tx.lock.Unlock()
+	tx.loads = append(tx.loads, steps...)
+}
+
+// undoLoads is called once its steps have ended.
+func (tx *transaction) undoLoads() {
+	for _, f := range tx.loads {
+		f.emit(event.Event{Kind: event.Undo, Level: event.Debug})
+	}
 }
 
 // noteWork is told of each step that has changed something in the transaction.
@@ -262,6 +278,9 @@ func (tx *transaction) rollBack(ctx context.Context, sealed bool) (err error) {
 	// Closing the session rolls back too, and the failure that led here says more.
 	_ = tx.session.Rollback(context.WithoutCancel(ctx))
 	node := tx.frame.node
+	if !sealed {
+		tx.undoLoads()
+	}
 	if node.Record().Unit {
 		node.RollBack()
 	}

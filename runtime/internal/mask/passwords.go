@@ -75,6 +75,14 @@ func Parameter(name, text string) string {
 	return found.Hide(text)
 }
 
+// AddNamed remembers a value that is no secret by its type, if its name says that it is a password.
+func (s *Secrets) AddNamed(name, value string) {
+	const shortest = 4 // less would mask much else
+	if len(value) >= shortest && namesPassword(name) {
+		s.Add(value)
+	}
+}
+
 func namesPassword(name string) bool {
 	name = strings.ToLower(name)
 	return strings.HasSuffix(name, "password") || strings.HasSuffix(name, "passwd") || strings.HasSuffix(name, "passphrase")

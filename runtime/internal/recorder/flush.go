@@ -18,6 +18,7 @@ type batch struct {
 	attempts []*attempt
 	messages []message
 	datasets []dataset
+	undone   []int64
 }
 
 // snapshot is a batch that further events do not change, with how the run stands.
@@ -50,7 +51,7 @@ func (r *Recorder) flush(result event.Result) {
 	r.flushing.Lock()
 	defer r.flushing.Unlock()
 	s := r.take(result)
-	if len(s.attempts)+len(s.messages)+len(s.datasets) == 0 && result == "" && time.Since(r.flushed) < heartbeat {
+	if len(s.attempts)+len(s.messages)+len(s.datasets)+len(s.undone) == 0 && result == "" && time.Since(r.flushed) < heartbeat {
 		return
 	}
 	r.flushed = time.Now()
@@ -60,6 +61,9 @@ func (r *Recorder) flush(result event.Result) {
 	err := r.Held.Write(func(tx *state.Tx) {
 		writeVersions(tx, r.Held.Lineage, s.units)
 		r.writeAttempts(tx, s.attempts)
+		for _, id := range s.undone {
+			tx.Exec("UPDATE attempt SET status = ?1 WHERE lineage = ?2 AND id = ?3", string(event.Undone), r.Held.Lineage, id)
+		}
 		r.writeMessages(tx, s.messages)
 		r.writeDatasets(tx, s.datasets)
 		r.writeRun(tx, s, result)

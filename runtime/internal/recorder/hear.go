@@ -54,6 +54,8 @@ func (r *Recorder) Hear(e event.Event) {
 		r.hearMessage(e, a)
 	case event.Touch:
 		r.hearTouch(dataset{e.Step, *e.Dataset})
+	case event.Undo:
+		r.undo(e)
 	case event.Start:
 		r.begin(e)
 	case event.Finish:
@@ -123,6 +125,9 @@ func (r *Recorder) finish(e event.Event, a *attempt) {
 		a = r.begin(e)
 		a.started = e.Time.Add(-e.Duration) // a worker's may have started under an earlier process
 	}
+	if step, known := r.erring[e.Cause]; a == r.root && known {
+		r.totals.firstError = withStep(step, e.Cause) // those before it were tolerated
+	}
 	a.Components = e.Components
 	r.end(a, e.Result, e.Time)
 }
@@ -134,6 +139,13 @@ func (r *Recorder) end(a *attempt, result event.Result, at time.Time) {
 		r.totals.replace(r.last.Note(a.Attempt))
 	}
 	r.totals.addSpills(a.Components)
+}
+
+func (r *Recorder) undo(e event.Event) {
+	if a, known := r.last.Find(tally.Attempt{Step: e.Step, Iterations: e.Iterations}); known && a.Result == event.Succeeded {
+		a.Result, r.pending.undone = event.Undone, append(r.pending.undone, a.ID)
+		r.totals.replace(r.last.Note(a))
+	}
 }
 
 func (r *Recorder) touch(a *attempt) {
@@ -150,7 +162,10 @@ func (r *Recorder) hearMessage(e event.Event, a *attempt) {
 	switch e.Kind {
 	case event.Error:
 		heard = &r.totals.errors
-		r.totals.firstError = cmp.Or(r.totals.firstError, strings.TrimPrefix(e.Step+": "+e.Message, ": "))
+		r.totals.firstError = cmp.Or(r.totals.firstError, withStep(e.Step, e.Message))
+		if _, known := r.erring[e.Message]; !known && len(r.erring) < mostMessages {
+			r.erring[e.Message] = e.Step
+		}
 	case event.Warning:
 		r.totals.warnings++
 	}
@@ -160,6 +175,8 @@ func (r *Recorder) hearMessage(e event.Event, a *attempt) {
 	}
 	r.addMessage(e, a)
 }
+
+func withStep(step, message string) string { return strings.TrimPrefix(step+": "+message, ": ") }
 
 func (r *Recorder) addMessage(e event.Event, a *attempt) {
 	r.messageID++

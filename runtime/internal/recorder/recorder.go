@@ -46,7 +46,9 @@ type Recorder struct {
 	totals totals
 	// unstored counts the messages and the datasets that were past the limits.
 	unstoredMessages, unstoredDatasets int64
-	touched                            map[dataset]bool
+	// erring has the step in which each error first arose.
+	erring  map[string]string
+	touched map[dataset]bool
 
 	flushing sync.Mutex
 	flushed  time.Time
@@ -60,7 +62,7 @@ type Recorder struct {
 func Start(ctx context.Context, config Config, resumed bool) (*Recorder, error) {
 	r := &Recorder{
 		Config: config, began: time.Now(), done: make(chan struct{}),
-		open: map[int64]*attempt{}, units: map[string]*unit{}, touched: map[dataset]bool{},
+		open: map[int64]*attempt{}, units: map[string]*unit{}, touched: map[dataset]bool{}, erring: map[string]string{},
 	}
 	r.cpuBefore, _ = usage()
 	if resumed {

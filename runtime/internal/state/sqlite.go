@@ -37,7 +37,7 @@ func openSQLite(folder string) (*Store, error) {
 		return nil, e.explain(err)
 	}
 	path := "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(folder, fileName)), "/")
-	name := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=synchronous(full)"}
+	name := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=synchronous(full)&_pragma=secure_delete(on)"}
 	if e.db, err = driver.Open(name.String()); err != nil {
 		return nil, e.explain(err)
 	}

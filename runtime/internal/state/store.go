@@ -57,7 +57,7 @@ func Open(ctx context.Context, address string) (s *Store, err error) {
 			return nil, err
 		}
 	}
-	if strings.Contains(address, "://") {
+	if !isFolder(address) {
 		s, err = openPostgres(address)
 	} else {
 		s, err = openSQLite(address)
@@ -69,6 +69,13 @@ func Open(ctx context.Context, address string) (s *Store, err error) {
 		return nil, errors.Join(s.Explain(err), s.db.Close())
 	}
 	return s, nil
+}
+
+// isFolder keeps a mistyped address, with its password, from becoming the name of a folder.
+func isFolder(address string) bool {
+	lower := strings.ToLower(address)
+	return !strings.Contains(lower, "://") && !strings.HasPrefix(lower, "postgres:") && !strings.HasPrefix(lower, "postgresql:") &&
+		!strings.Contains(lower, "password=") && !strings.HasPrefix(lower, "host=")
 }
 
 // Close closes the store.
