@@ -4,7 +4,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -167,15 +166,11 @@ func TestPagesOfALongRun(t *testing.T) {
 func TestPagesNameWorkers(t *testing.T) {
 	t.Parallel()
 	w := newWorkplace(t)
+	w.env = append(w.env, "HOME="+w.folder)
 	queue := provideCluster(t, func(name, value string) { w.env = append(w.env, name+"="+value) }, t.Cleanup)
-	text := "package sent\nforeach each: i in 1..2 {\n  queue = \"" + queue + "\"\n  task say: log { message = \"hello\" }\n}\n"
-	if err := os.WriteFile(filepath.Join(w.folder, "sent.pkg"), []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	w.write("sent.pkg", "package sent\nforeach each: i in 1..2 {\n  queue = \""+queue+"\"\n  task say: log { message = \"hello\" }\n}\n")
 	w.start("pkgrun", "worker", "--queue", queue, "--temporal", clitest.Temporal(t), "--name", "<ash>")
-	if err := w.start("pkgrun", "sent.pkg", "--temporal", clitest.Temporal(t)).Wait(); err != nil {
-		t.Fatal(err)
-	}
+	w.exits(0, "pkgrun", "sent.pkg", "--temporal", clitest.Temporal(t))
 	s := w.serve()
 	s.get("/runs/1").has("say ×2 on <ash>")
 	s.get("/runs/1/step?path=each/say").has("Process Worker Result", "1 1 <ash> succeeded")
