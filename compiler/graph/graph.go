@@ -123,6 +123,9 @@ func remarks(s *ir.Step) (said []string) {
 	} else if queue == nil && ir.Find(s.Options, "queue") != nil {
 		said = append(said, "queued")
 	}
+	if ir.Find(s.Options, "waits_for") != nil {
+		said = append(said, "ordered by waits_for")
+	}
 	return said
 }
 

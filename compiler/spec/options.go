@@ -3,7 +3,8 @@ package spec
 import "time"
 
 // Options are the properties that steps take whatever their kind. They are evaluated when
-// the step starts and see the names around it; the package's see its parameters.
+// the step starts and see the names around it; the package's see its parameters. An Expr is
+// evaluated for each item of a foreach.
 //
 // The tag `on` holds ir.Form values, "step" for every form but the package and a handler,
 // "container" for every form but a task and a dataflow, and "loop".
@@ -29,6 +30,8 @@ type Options struct {
 	Threads     *int64         `min:"1" on:"dataflow" doc:"The most workers that the dataflow uses; by default every core."`
 	Queue       *string        `on:"loop,dataflow,task" doc:"With --temporal, the workers of this queue run the dataflow, the child package or each iteration of the loop."`
 	Priority    int64          `default:"3" min:"1" on:"loop,dataflow,task" doc:"Of the work that waits in a queue, that with the lowest number goes first: from 1 to 5."`
+	Key         Expr           `json:"-" is:"optional" on:"foreach" doc:"The name of an iteration, for waits_for: a string, an int or a date. It sees the item."`
+	WaitsFor    Expr           `json:"-" is:"optional" on:"foreach" doc:"The key, or the list of keys, of the iterations that must succeed before this one starts. It sees the item."`
 }
 
 // DatabaseOptions are the properties of every database connection, which embeds them.

@@ -157,7 +157,11 @@ func (c *checker) checkOptions(s *step) {
 			b.unknownProperty(line, "a "+describeForm(s.Form), optionNames(s.Form))
 			continue
 		}
-		b.property(option, line)
+		if option.Form == spec.FormExpr {
+			b.itemOption(s, option, line)
+		} else {
+			b.property(option, line)
+		}
 	}
 	s.Options = b.instance.Properties
 	if len(s.Options) > 0 {
@@ -165,6 +169,7 @@ func (c *checker) checkOptions(s *step) {
 		b.reportFill(err)
 		b.checkOptionsTogether(s)
 		b.checkQueueOptions(s)
+		b.checkWaits(s)
 	}
 }
 

@@ -18,7 +18,7 @@ const listName = ""
 type next func(number int) (item types.Value, more bool, err error)
 
 func (f *frame) loop(ctx context.Context) error {
-	advance, err := f.iterator(ctx)
+	advance, order, err := f.iterator(ctx)
 	if err != nil {
 		return err
 	}
@@ -29,9 +29,12 @@ func (f *frame) loop(ctx context.Context) error {
 	failures := newTally(f.options.MaxErrors)
 	slots := make(chan struct{}, limit)
 	var running sync.WaitGroup
-	for number := 1; ; number++ {
+	for number, ready := 1, true; ; number++ {
 		slots <- struct{}{}
-		if ctx.Err() != nil || failures.failed() && !f.options.KeepGoing {
+		if order != nil {
+			number, ready = order.take()
+		}
+		if !ready || ctx.Err() != nil || failures.failed() && !f.options.KeepGoing {
 			break
 		}
 		item, more, nextErr := advance(number)
@@ -42,7 +45,10 @@ func (f *frame) loop(ctx context.Context) error {
 		iteration.scoped, iteration.iteration, iteration.item = true, number, item
 		iteration.iterations = append(slices.Clip(f.iterations), number)
 		running.Go(func() {
-			_, _ = iteration.run(ctx, failures, nil) // the tally has what matters
+			result, _ := iteration.run(ctx, failures, nil) // the tally has the error
+			if order != nil {
+				order.end(iteration.iteration, result)
+			}
 			<-slots
 		})
 	}
@@ -54,20 +60,25 @@ func (f *frame) loop(ctx context.Context) error {
 	return failures.verdict(ctx)
 }
 
-func (f *frame) iterator(ctx context.Context) (next, error) {
+// iterator gives no order where the iterations start one after another.
+func (f *frame) iterator(ctx context.Context) (next, *waits, error) {
 	if once := f.onlyIteration(); once != nil {
-		return once, nil
+		return once, nil, nil
 	}
 	if f.step.Form == ir.While {
-		return f.whileHolds, nil
+		return f.whileHolds, nil, nil
 	}
 	items, err := f.list(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	order, err := f.newWaits(items)
 	return func(number int) (types.Value, bool, error) {
 		if number > len(items) {
 			return types.Value{}, false, nil
 		}
 		return items[number-1], true, nil
-	}, err
+	}, order, err
 }
 
 // An iteration that had started is not asked about again: the variables have moved on.
