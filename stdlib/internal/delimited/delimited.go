@@ -5,6 +5,7 @@
 // and separators, 64 bytes at a time (scan.go). Side by side, they turn the marks into
 // records (records.go) and parse those a column at a time (reader.go); strings point into
 // the chunk. A destination's workers encode rows side by side (rows.go) and write in turn.
+// cut.go cuts a file into parts for a loop, and part.go reads one.
 package delimited
 
 import (

@@ -30,7 +30,7 @@ func (f *footerCutter) Read(p []byte) (n int, err error) {
 		}
 		held := f.buffer[:copy(f.buffer, f.buffer[f.safe:])]
 		if len(held) > maxRecordBytes {
-			return 0, plugin.Errorf(vec.CodeMalformed, "%s: %d lines take over %d MiB, the limit of a footer; check footer_lines", f.file, f.lines, maxRecordBytes>>20)
+			return 0, f.tooLong()
 		}
 		more := max(step, len(held))
 		f.given, f.safe = 0, 0
@@ -43,12 +43,20 @@ func (f *footerCutter) Read(p []byte) (n int, err error) {
 		}
 		var found int64
 		if f.safe, found = footerStart(f.trimBlankRows(whole), f.lines); f.ended && found < f.lines {
-			return 0, plugin.Errorf(vec.CodeMalformed, "%s: the file ends without its footer (footer_lines = %d); it may be cut short", f.file, f.lines)
+			return 0, f.missing()
 		}
 	}
 	n = copy(p, f.buffer[f.given:f.safe])
 	f.given += n
 	return n, nil
+}
+
+func (f *footerCutter) tooLong() error {
+	return plugin.Errorf(vec.CodeMalformed, "%s: %d lines take over %d MiB, the limit of a footer; check footer_lines", f.file, f.lines, maxRecordBytes>>20)
+}
+
+func (f *footerCutter) missing() error {
+	return plugin.Errorf(vec.CodeMalformed, "%s: the file ends without its footer (footer_lines = %d); it may be cut short", f.file, f.lines)
 }
 
 // trimBlankRows also takes off rows of bare delimiters, which spreadsheets leave below a footer.

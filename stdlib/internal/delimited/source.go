@@ -33,6 +33,7 @@ type sourceProperties struct {
 	datafile.Selection
 	HeaderLines int64                           `default:"0" min:"0" doc:"How many lines at the start of each file are passed over, whatever they hold."`
 	FooterLines int64                           `default:"0" min:"0" doc:"How many lines at the end of each file are not rows. Blank ones below them do not count."`
+	Part        spec.Expr                       `is:"optional" doc:"An item of fileParts: only the rows of that part of the file are read. With null, all are."`
 	Columns     spec.Declared[columnProperties] `is:"required" doc:"The columns to read."`
 }
 
@@ -66,6 +67,7 @@ type reading struct {
 
 func checkSource(p *sourceProperties, c spec.Checker) {
 	checkDynamic(p, c)
+	checkPart(p, c)
 	p.Check(c, p.Columns.Columns())
 	_, mistakes := p.reading()
 	for _, m := range mistakes {
@@ -157,36 +159,52 @@ func (r reading) open(flow plugin.Flow, in *datafile.Input) (*source, error) {
 }
 
 // begin reads the top of a file. With its size, if known, a small one gets small buffers.
-func (s *source) begin(in io.Reader, size int) (err error) {
-	const leastBuffer = 512
-	fitted := cmp.Or(size, maxHeaderBytes) + leastBuffer
-	file := s.search.file
-	in, s.charset = s.charset.Decode(in)
-	var top []byte
-	for _, length := range []int{min(fitted, usualTop), maxHeaderBytes} {
+func (s *source) begin(in io.Reader, size int) error {
+	top, rest, err := s.readTop(in, size)
+	if err != nil {
+		return err
+	}
+	s.noteSkipped()
+	in = io.MultiReader(bytes.NewReader(top[s.start:]), rest)
+	if s.footerLines > 0 {
+		in = s.newFooterCutter(in)
+	}
+	s.chunker = s.newChunker(in, s.line, size)
+	return nil
+}
+
+// readTop finds the charset and the layout. It returns, as UTF-8, what it has read and what it has not.
+func (s *source) readTop(in io.Reader, size int) (top []byte, rest io.Reader, err error) {
+	rest, s.charset = s.charset.Decode(in)
+	for _, length := range []int{min(bufferFor(size), usualTop), maxHeaderBytes} {
 		var whole bool
-		if top, whole, err = readUpTo(in, slices.Grow(top, length-len(top)), length); err != nil {
-			return datafile.ReadError(file, err)
+		if top, whole, err = readUpTo(rest, slices.Grow(top, length-len(top)), length); err != nil {
+			return nil, nil, datafile.ReadError(s.search.file, err)
 		}
 		if s.layout, err = s.search.find(vec.View(top), whole); err == nil || whole {
 			break
 		}
 	}
-	if err != nil {
-		return err
-	}
+	return top, rest, err
+}
+
+func bufferFor(size int) int {
+	const least = 512
+	return cmp.Or(size, maxHeaderBytes) + least
+}
+
+func (s *source) newChunker(in io.Reader, line int64, size int) chunker {
+	return chunker{in: in, file: s.search.file, dialect: s.dialect, line: line, size: min(bufferFor(size), chunkBytes(s.flow.BatchRows()))}
+}
+
+func (s *source) newFooterCutter(in io.Reader) *footerCutter {
+	return &footerCutter{in: in, file: s.search.file, lines: s.footerLines, delimiter: []byte(strings.TrimSpace(s.delimiter))}
+}
+
+func (s *source) noteSkipped() {
 	s.note("title lines skipped", s.titles)
 	s.note(blankRowsNote, s.blanks)
-	in = io.MultiReader(bytes.NewReader(top[s.start:]), in)
-	if s.footerLines > 0 {
-		in = &footerCutter{in: in, file: file, lines: s.footerLines, delimiter: []byte(strings.TrimSpace(s.delimiter))}
-		s.note("footer lines skipped", s.footerLines)
-	}
-	s.chunker = chunker{
-		in:   in,
-		file: file, dialect: s.dialect, line: s.line, size: min(fitted, chunkBytes(s.flow.BatchRows())),
-	}
-	return nil
+	s.note("footer lines skipped", s.footerLines)
 }
 
 const blankRowsNote = "blank rows skipped"

@@ -30,6 +30,11 @@ func openSource(flow plugin.Flow, p *sourceProperties) (plugin.Source, error) {
 	if len(mistakes) > 0 {
 		return nil, mistakes[0].err()
 	}
+	if given, err := p.partToRead(flow); err != nil {
+		return nil, err
+	} else if given != nil {
+		return p.openPart(flow, r, *given)
+	}
 	files, err := p.files().Open(flow)
 	if err != nil {
 		return nil, err

@@ -36,6 +36,7 @@ func groups() []group {
 		{"Hashes and random values", hashes()},
 		{"Paths and files", slices.Concat(pathNames(), fileSystem())},
 		{"Lists", slices.Concat(lists(), series())},
+		{"Partitions", partitions()},
 		{"Databases and the environment", surroundings()},
 	}
 }
