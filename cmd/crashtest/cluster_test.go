@@ -81,6 +81,7 @@ func TestClusterFaults(t *testing.T) {
 	rounds, _ := strconv.Atoi(os.Getenv("PKG_TEST_FAULTS")) // 0 if it is not set
 	var lock sync.Mutex
 	var slowest time.Duration
+	takeovers := 0
 	// A round mostly waits for a heartbeat to be missed, so more run at once than t.Parallel would let.
 	var running sync.WaitGroup
 	places := make(chan struct{}, len(faults))
@@ -100,12 +101,15 @@ func TestClusterFaults(t *testing.T) {
 				}
 				lock.Lock()
 				defer lock.Unlock()
-				slowest = max(slowest, c.takeover)
+				slowest, takeovers = max(slowest, c.takeover), takeovers+strings.Count(c.submitter.log(), " was lost, and ")
 			})
 		})
 	}
 	running.Wait()
-	t.Logf("the slowest takeover took %s", slowest.Round(100*time.Millisecond))
+	t.Logf("%d takeovers, of which the slowest took %s", takeovers, slowest.Round(100*time.Millisecond))
+	if takeovers == 0 {
+		t.Error("no fault befell a worker that had work")
+	}
 }
 
 // busyWorker waits until some rows are in, and returns a worker that is in a transaction with more.

@@ -23,7 +23,7 @@ import (
 const clusterRows = 2400
 
 func partitionedSales() []byte {
-	text := []byte("order_id,order_date,customer,amount\n")
+	text := []byte("id,sold,note,amount\n")
 	for row := 1; row <= clusterRows; row++ {
 		text = fmt.Appendf(text, "%d,2025-03-%02d,\"no. %d,\non two lines\",%d.%02d\n", row, 1+row%28, row%97, row*7%500, row%100)
 	}
@@ -62,7 +62,7 @@ func newCluster(t *testing.T, input string, random *mathrand.Rand) *cluster {
 	t.Cleanup(c.target.Drop)
 	t.Cleanup(c.state.Drop)
 	// With no key, a row that is loaded twice stays to be seen. The trigger makes a load last.
-	_, err := c.target.DB.Exec(`create table sale (order_id bigint, order_date date, customer text, amount numeric(12,2), load_id bigint);
+	_, err := c.target.DB.Exec(`create table sale (id bigint, sold date, amount numeric(12,2), note text, lineage bigint);
 		create function dawdle() returns trigger language plpgsql as 'begin perform pg_sleep(0.1); return null; end';
 		create trigger dawdle after insert on sale execute function dawdle()`)
 	if err != nil {
@@ -197,7 +197,7 @@ func (c *cluster) sessionsOf(w *worker, condition string) int {
 
 // loaded returns the table's count and its digest.
 func (c *cluster) loaded() (summary string) {
-	if err := c.target.DB.QueryRow("select count(*) || ' ' || coalesce(md5(string_agg(sale::text, '' order by order_id)), '') from sale").Scan(&summary); err != nil {
+	if err := c.target.DB.QueryRow("select count(*) || ' ' || coalesce(md5(string_agg(sale::text, '' order by id)), '') from sale").Scan(&summary); err != nil {
 		c.fatalf("%v", err)
 	}
 	return summary

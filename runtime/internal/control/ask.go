@@ -70,7 +70,7 @@ func (g *guest) handleThere(ctx context.Context, handler *frame, failsStep bool)
 	// The handler may read and assign what a step here would, so the two take turns.
 	release, err := r.turns.Take(ctx, handler.owner, []turns.Need{r.assignmentTurn()})
 	if err != nil {
-		return nil //nolint:nilerr // the step is being cancelled, as a handler here would be
+		return nil // the step is being cancelled, as a handler here would be
 	}
 	defer release()
 	call := &handlerCall{

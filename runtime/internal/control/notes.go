@@ -105,9 +105,15 @@ func (r *Runner) sendError(err error) *sentError {
 
 func (s *sentError) Error() string { return s.Message }
 
-// Is lets errors.Is find what the error was before it was sent.
-func (s *sentError) Is(target error) bool {
-	return s.Aborted && errors.Is(errAborted, target) || !s.Aborted && s.Code == codeCancelled && errors.Is(context.Canceled, target)
+// Unwrap gives what errors.Is found in the error before it was sent.
+func (s *sentError) Unwrap() error {
+	switch {
+	case s.Aborted:
+		return errAborted
+	case s.Code == codeCancelled:
+		return context.Canceled
+	}
+	return nil
 }
 
 func (s *sentError) err() (err error) {

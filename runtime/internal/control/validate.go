@@ -183,6 +183,9 @@ func (v *validator) visitLoop(f *frame, before *past) *past {
 		}
 		if err == nil {
 			first.item = list.Items[0]
+			if _, err := f.newWaits(list.Items); err != nil {
+				v.judge(f, f.subject(), f.step.Pos, err, before)
+			}
 		} else {
 			v.judge(f, f.subject(), f.step.Loop.Pos, err, before)
 		}

@@ -57,7 +57,7 @@ func Dial(ctx context.Context, s Server, identity string, logger *slog.Logger) (
 	}
 	c := &Client{connected, s.Address}
 	// Any login that may send work may ask this, which is not so of a namespace's description.
-	_, err = connected.DescribeWorkflowExecution(ctx, idPrefix+"none", "")
+	_, err = connected.DescribeWorkflow(ctx, idPrefix+"none", "")
 	if _, fine := errors.AsType[*serviceerror.NotFound](err); !fine && err != nil {
 		c.Close()
 		return nil, fmt.Errorf("cannot use Temporal at %s: %w; check the namespace and the API key", s.Address, err)
@@ -84,9 +84,12 @@ func (c *Client) Wait(ctx context.Context, id string) error {
 
 // Started is control.Queues'.
 func (c *Client) Started(ctx context.Context, id string) (bool, error) {
-	described, err := c.client.DescribeWorkflowExecution(ctx, idPrefix+id, "")
-	pending := described.GetPendingActivities()
-	return len(pending) > 0 && pending[0].GetState() == enums.PENDING_ACTIVITY_STATE_STARTED, c.explain(err)
+	described, err := c.client.DescribeWorkflow(ctx, idPrefix+id, "")
+	if err != nil {
+		return false, c.explain(err)
+	}
+	pending := described.RawResponse.GetPendingActivities()
+	return len(pending) > 0 && pending[0].GetState() == enums.PENDING_ACTIVITY_STATE_STARTED, nil
 }
 
 // Drop is control.Queues'.
