@@ -1,9 +1,29 @@
 GOLANGCI_LINT ?= golangci-lint
+TARGETS ?= linux/amd64 windows/amd64 darwin/arm64 linux/arm64 darwin/amd64 windows/arm64
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 
-.PHONY: build test race lint bench reference vsix check-vscode check-page screenshot
+# -buildvcs stamps the commit for --version, also where `go env GOFLAGS` turns that off.
+RELEASE_FLAGS = -trimpath -buildvcs=auto -ldflags='-s -w'
+
+.PHONY: build install dist test race lint bench reference vsix check-vscode check-page screenshot
 
 build:
-	CGO_ENABLED=0 go build -o bin/ ./cmd/pkgc ./cmd/pkgrun
+	CGO_ENABLED=0 go build -buildvcs=auto -o bin/ ./cmd/pkgc ./cmd/pkgrun
+
+# Into GOBIN, or else the folder bin of GOPATH.
+install:
+	CGO_ENABLED=0 go install $(RELEASE_FLAGS) ./cmd/pkgc ./cmd/pkgrun
+
+# An archive for each target, and checksums.txt: make dist TARGETS=linux/arm64
+dist:
+	rm -rf dist
+	set -e; for target in $(TARGETS); do \
+	  os=$${target%/*} arch=$${target#*/}; echo "building $$target"; \
+	  CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build $(RELEASE_FLAGS) \
+	    -o 'dist/built/pkgflow-$(VERSION)'-$$os-$$arch/ ./cmd/pkgc ./cmd/pkgrun; \
+	done
+	go run ./cmd/internal/dist dist dist/built/*
+	rm -r dist/built
 
 test:
 	go test ./...

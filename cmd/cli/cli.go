@@ -7,7 +7,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -76,13 +75,4 @@ func usageMistake(err error, args []string) string {
 		return "there is an argument too many; write --set name=value, in quotes if the value has spaces"
 	}
 	return err.Error()
-}
-
-// version is what the Go toolchain stamped: the tag, or the time and hash of the commit.
-func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		return "(unknown)"
-	}
-	return info.Main.Version + " " + info.GoVersion
 }
