@@ -68,7 +68,7 @@ func (c *checkCommand) execute(registry *plugin.Registry) int {
 	case "json":
 		err = found.WriteJSON(out)
 	case "sarif":
-		err = check.WriteSARIF(out, found, version())
+		err = check.WriteSARIF(out, found, release())
 	case "github":
 		err = check.WriteGitHub(out, found)
 	default:

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -40,9 +39,8 @@ type exporter interface {
 
 // export subscribes the standards that the environment asks for.
 func export(log *console.Console, packages *loader, pkg *ir.Package, o *run.Options) (flush func()) {
-	release, _, _ := strings.Cut(version(), " ")
 	var all []exporter
-	if x := telemetry.FromEnvironment(release, warnOnce(log)); x != nil {
+	if x := telemetry.FromEnvironment(release(), warnOnce(log)); x != nil {
 		all = append(all, x)
 	}
 	load := func(file string) lineage.Package {
@@ -57,7 +55,7 @@ func export(log *console.Console, packages *loader, pkg *ir.Package, o *run.Opti
 		}
 		return loaded
 	}
-	if x := openlineage.FromEnvironment(openlineage.Options{Version: release, Catalog: packages.catalog, Load: load, Warn: warnOnce(log)}); x != nil {
+	if x := openlineage.FromEnvironment(openlineage.Options{Version: release(), Catalog: packages.catalog, Load: load, Warn: warnOnce(log)}); x != nil {
 		all = append(all, x)
 	}
 	for _, x := range all {

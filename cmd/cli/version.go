@@ -5,26 +5,22 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"strings"
 )
 
-// version is the release, as one word, and then how it was built.
+func buildInfo() *debug.BuildInfo {
+	info, _ := debug.ReadBuildInfo() // nil only in a build without modules
+	return cmp.Or(info, &debug.BuildInfo{})
+}
+
 func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		info = &debug.BuildInfo{}
-	}
-	return fmt.Sprintf("%s (%s; %s %s/%s)", release(info), commit(info), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (%s; %s %s/%s)", release(), commit(buildInfo()), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 // release is the commit's tag or, without one, the version that Go makes of its time and hash.
-func release(info *debug.BuildInfo) string {
-	if info.Main.Version == "(devel)" {
-		return "devel"
-	}
-	return cmp.Or(info.Main.Version, "devel")
-}
+func release() string { return cmp.Or(strings.Trim(buildInfo().Main.Version, "()"), "devel") }
 
-// commit is unknown after `go run`, with -buildvcs=false, and outside a clone.
+// commit is unknown after `go run`, with -buildvcs=false, and outside a clone: Go does not take a linked worktree for one.
 func commit(info *debug.BuildInfo) string {
 	stamped := map[string]string{}
 	for _, setting := range info.Settings {
