@@ -57,7 +57,7 @@ func NewWarehouse(t T, kind, dir string) *Warehouse {
 		return newSQLServer(t, name)
 	}
 	file := filepath.Join(dir, "warehouse.db")
-	db := open(t, "sqlite3", (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}).String())
+	db := open(t, "sqlite3", (&url.URL{Scheme: "file", Opaque: url.PathEscape(file)}).String())
 	return &Warehouse{Kind: kind, DSN: file, DB: db, Drop: func() { _ = db.Close() }}
 }
 

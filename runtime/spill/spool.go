@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // magic starts a file, and ends in the version of its format.
@@ -142,7 +144,7 @@ func (s *Spool) Keep(path string) error {
 	}
 	err := errors.Join(s.file.Sync(), s.file.Close(), os.MkdirAll(filepath.Dir(path), 0o700))
 	if err == nil {
-		err = os.Rename(s.file.Name(), path)
+		err = robustio.Rename(s.file.Name(), path)
 	}
 	if err != nil {
 		return writeError(err)

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Write replaces or creates a file. One that is there keeps its mode, and a link stays a link.
@@ -41,7 +43,7 @@ func write(path string, data []byte) error {
 		err = file.Chmod(mode) // the umask has narrowed it
 	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(temporary, path)
+		err = robustio.Rename(temporary, path)
 	}
 	if err != nil {
 		_ = os.Remove(temporary)

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"pkgflow/runtime/internal/crash"
 	"pkgflow/runtime/plugin"
 )
@@ -101,7 +103,7 @@ func (c Change) place() error {
 	}
 	err := os.MkdirAll(filepath.Dir(c.To), 0o777) //nolint:gosec // the umask decides
 	if err == nil {
-		err = os.Rename(c.From, c.To)
+		err = robustio.Rename(c.From, c.To)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot make %s: %w; make sure that both folders can be written, and that no program holds the file", c.To, err)

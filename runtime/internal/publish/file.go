@@ -14,7 +14,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	goruntime "runtime"
 	"strings"
+
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"pkgflow/runtime/internal/crash"
 	"pkgflow/runtime/plugin"
@@ -152,7 +155,8 @@ func Publish(book Book, f File) error {
 	if f.Append {
 		return f.explain(appendRows(book, f))
 	}
-	if err := os.Rename(f.Temp, f.Path); err != nil {
+	// On Windows, a virus scanner may hold either file for a moment; robustio waits for that.
+	if err := robustio.Rename(f.Temp, f.Path); err != nil {
 		return f.explain(err)
 	}
 	return f.explain(syncFolder(f.Path))
@@ -194,5 +198,9 @@ func (f File) explain(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == f.Temp {
 		err = pathErr.Err
 	}
-	return plugin.Errorf("file", "cannot write %s: %w; make sure that its folder can be written and has room", f.Path, err)
+	remedy := "make sure that its folder can be written and has room"
+	if goruntime.GOOS == "windows" {
+		remedy += ", and that no program has the file open"
+	}
+	return plugin.Errorf("file", "cannot write %s: %w; %s", f.Path, err, remedy)
 }

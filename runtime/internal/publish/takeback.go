@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"pkgflow/runtime/internal/crash"
 )
 
@@ -71,7 +73,7 @@ func takeBack(book Book, f File) (removed bool, err error) {
 	if err := f.copyAround(temp, size); err != nil {
 		return false, errors.Join(err, os.Remove(temp))
 	}
-	return true, errors.Join(os.Rename(temp, f.Path), syncFolder(f.Path))
+	return true, errors.Join(robustio.Rename(temp, f.Path), syncFolder(f.Path))
 }
 
 // inspect returns the target's size, and whether the rows still stand where they were put.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -53,7 +54,8 @@ func (p *Program) Named() error {
 // Cmd returns a command for Run.
 func (p *Program) Cmd(ctx context.Context, dir string) *exec.Cmd {
 	program := p.Command[0]
-	if !filepath.IsAbs(program) && filepath.Base(program) != program {
+	// On Windows, \tools\x.exe and D:x.exe are not absolute, and yet do not start at dir.
+	if !os.IsPathSeparator(program[0]) && filepath.VolumeName(program) == "" && filepath.Base(program) != program {
 		program = filepath.Join(dir, program)
 	}
 	cmd := exec.CommandContext(ctx, program, p.Command[1:]...)

@@ -70,7 +70,8 @@ type database struct {
 const memoryLimit = 1 << 30
 
 func (d *database) Open(ctx context.Context, readOnly bool) (dialect.Session, error) {
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(d.path), "/")}
+	// The driver opens the decoded path as it stands, so file:///C:/a.db would name no file on Windows.
+	address := url.URL{Scheme: "file", Opaque: url.PathEscape(d.path)}
 	if readOnly {
 		if _, err := os.Stat(d.path); errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s is not there, and reading does not create it; check the path, or first run the step that makes it", d.shown)

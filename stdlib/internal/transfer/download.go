@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
@@ -126,7 +128,7 @@ func (d *download) copy(c plugin.Context, s session, plan *plugin.FileChanges, s
 	temporary := filepath.Join(filepath.Dir(target), temporaryName(c, source, target))
 	err := s.save(source, size, temporary)
 	if err == nil {
-		err = os.Rename(temporary, target)
+		err = robustio.Rename(temporary, target)
 	}
 	if err != nil {
 		_ = os.Remove(temporary) // it may never have been made
