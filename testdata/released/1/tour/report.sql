@@ -1,0 +1,2 @@
+create table note (text text not null);
+select count(*), max(day) from line
