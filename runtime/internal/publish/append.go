@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"pkgflow/runtime/internal/crash"
 )
@@ -49,10 +51,15 @@ func (f File) mendTarget() error { return f.explain(withTarget(f.Path, func() er
 
 // Each holder removes the lock's file, so a waiter must check that it has the current one.
 func lockBeside(path string) (*flock.Flock, error) {
-	for {
+	for refusals := 0; ; {
 		lock := flock.New(beside(path, "lock"), flock.SetPermissions(0o666))
 		if err := lock.Lock(); err != nil {
-			return nil, err
+			// Windows opens no file while its last holder is removing it.
+			if refusals++; refusals > 100 || !robustio.IsEphemeralError(err) {
+				return nil, err
+			}
+			time.Sleep(10 * time.Millisecond)
+			continue
 		}
 		held, err := lock.Stat()
 		current, gone := os.Stat(lock.Path())
