@@ -72,6 +72,10 @@ func (f *frame) work(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := f.recallRivals(needs); err != nil {
+		release()
+		return err
+	}
 	a := f.newAttempt(ctx)
 	a.uses = uses
 	err = a.perform()

@@ -47,6 +47,8 @@ type briefFrame struct {
 	Options   *spec.Options `json:"options"`
 	// Opened has the values that its connections and its secrets read, as they were when it started.
 	Opened []journal.Assignment `json:"opened,omitempty"`
+	// Fetched names its secrets that have been assigned since, whose values a worker cannot know.
+	Fetched []string `json:"fetched,omitempty"`
 }
 
 // surroundings are the variables and the outcomes around the body, at one moment.
@@ -70,23 +72,49 @@ func (f *frame) describe() briefFrame {
 	if !f.scoped {
 		return b
 	}
-	read := map[ir.Ref]bool{}
+	read, readByCaller := map[ir.Ref]bool{}, map[ir.Ref]bool{}
 	for _, v := range f.step.Variables {
-		if _, given := f.unit.arguments[v.Name]; journal.HoldsSecret(v.Type) && v.Role == ir.Param && given {
+		if !journal.HoldsSecret(v.Type) {
+			continue
+		}
+		if _, given := f.unit.arguments[v.Name]; v.Role == ir.Param && given {
 			b.Given = append(b.Given, v.Name)
-		} else if journal.HoldsSecret(v.Type) {
+		} else {
 			noteReads(read, v.Value)
+		}
+		if line := f.passed(v); line != nil {
+			noteReads(readByCaller, line.Value)
+		}
+		if variable := f.node.Variable(v.Name); variable != nil && variable.Assigned() {
+			b.Fetched = append(b.Fetched, v.Name)
 		}
 	}
 	for _, c := range f.step.Connections {
 		noteInstanceReads(read, c)
 	}
-	for ref := range read {
-		if v, err := f.variable(ref); err == nil && !journal.HoldsSecret(v.At(f.openedAt).Type) {
-			b.Opened = append(b.Opened, journal.Set{Variable: v, Value: v.At(f.openedAt).Value}.Assignment())
+	b.Opened = slices.Concat(f.plainValues(read, f.openedAt), f.parent.plainValues(readByCaller, f.openedAt))
+	return b
+}
+
+// passed returns the line with which the calling task sets a parameter, or nil.
+func (f *frame) passed(v *ir.Variable) *ir.Line {
+	if !f.called() || v.Role != ir.Param {
+		return nil
+	}
+	lines := f.parent.step.Task.Sets
+	if i := slices.IndexFunc(lines, func(line ir.Line) bool { return line.Name == v.Name }); i >= 0 {
+		return &lines[i]
+	}
+	return nil
+}
+
+func (f *frame) plainValues(refs map[ir.Ref]bool, moment journal.Moment) (values []journal.Assignment) {
+	for ref := range refs {
+		if v, err := f.variable(ref); err == nil && !journal.HoldsSecret(v.At(moment).Type) {
+			values = append(values, journal.Set{Variable: v, Value: v.At(moment).Value}.Assignment())
 		}
 	}
-	return b
+	return values
 }
 
 // surroundings has every value that SQL could name, but only the lists that the body reads: the
@@ -104,7 +132,7 @@ func (f *frame) surroundings() surroundings {
 				s.Values = append(s.Values, v.Beside(f.node))
 			}
 		}
-		for i := 0; i < len(at.step.Steps) && at.unit == f.unit && at != f; i++ {
+		for i := 0; i < len(at.step.Steps) && at != f; i++ {
 			sibling := at.node.Child(at.step.Steps[i].Name)
 			if record := sibling.Record(); record.Result != "" {
 				s.Outcomes[sibling.Key()] = journal.Record{Result: record.Result, Effects: journal.Effects{Parts: record.Parts}}
@@ -117,8 +145,8 @@ func (f *frame) surroundings() surroundings {
 // reach is the variables of its own package that a queued step may use on a worker.
 type reach struct {
 	reads map[ir.Ref]bool
-	// assigned are those outside it that its `assign` tasks change.
-	assigned []ir.Ref
+	// held are those whose turns it needs: above all, those outside it that its `assign` tasks change.
+	held []ir.Ref
 }
 
 func (f *frame) reach() *reach {
@@ -153,8 +181,8 @@ func (f *frame) reach() *reach {
 		for _, ref := range targetsOf(step) {
 			r.reads[ref] = r.reads[ref] || ref.Name != ""
 			outside := ref.Name != "" && len(ref.Scope) < len(f.step.Path)
-			if outside && step.Task != nil && f.takes(step.Task, spec.FormAssignments) && !slices.Contains(r.assigned, ref) {
-				r.assigned = append(r.assigned, ref)
+			if outside && step.Task != nil && f.takes(step.Task, spec.FormAssignments) && !slices.Contains(r.held, ref) {
+				r.held = append(r.held, ref)
 			}
 		}
 	})
@@ -169,6 +197,7 @@ func (f *frame) reach() *reach {
 			r.reads[handler.Watched] = true
 		}
 	}
+	r.held = f.withHandlers(r.held)
 	f.runner.reaches.Store(f.step, r)
 	return r
 }

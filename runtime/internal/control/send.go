@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -45,13 +43,16 @@ func (f *frame) perform(ctx context.Context) error {
 	// It reads and assigns a variable far from here, so no other step may meanwhile.
 	var needs []turns.Need
 	if f.iteration > 0 {
-		needs = f.variableTurns(f.reach().assigned)
+		needs = f.variableTurns(f.reach().held)
 	}
 	release, err := f.runner.turns.Take(ctx, f.owner, needs)
 	if err != nil {
 		return err
 	}
 	defer release()
+	if err := f.recallRivals(needs); err != nil {
+		return err
+	}
 	for {
 		s := &sending{frame: f, Sender: f.runner.Sender, queue: *holder.options.Queue, priority: int(holder.options.Priority), turns: needs}
 		if err := s.run(ctx); !errors.Is(err, ErrUnsent) {
@@ -82,26 +83,14 @@ func (f *frame) checkQueue() error {
 	return nil
 }
 
-// variableTurns leaves out those that the work which a handler hears has already.
-func (f *frame) variableTurns(refs []ir.Ref) (needs []turns.Need) {
-	for _, ref := range refs {
-		if v, err := f.variable(ref); err == nil {
-			if need := (turns.Need{Key: fmt.Sprintf("variable %p", v), What: "the variable " + ref.Name}); !slices.Contains(f.lentTurns, need) {
-				needs = append(needs, need)
-			}
-		}
-	}
-	return needs
-}
-
 func (s *sending) run(ctx context.Context) error {
 	var err error
 	if s.brief, err = s.compose(); err != nil {
 		return err
 	}
-	id, inFlight := s.inFlight.LoadAndDelete(s.node.Key())
-	if inFlight {
-		if s.id, s.taken = id.(string), true; s.node.Disturbed() {
+	if found, inFlight := s.inFlight.LoadAndDelete(s.node.Key()); inFlight {
+		earlier := found.(*earlierWork)
+		if s.id, s.taken = earlier.id, true; s.node.Disturbed() || earlier.recalled.Load() {
 			return s.takeBack(ErrUnsent)
 		}
 		return s.takeBack(s.follow(ctx))
@@ -112,6 +101,9 @@ func (s *sending) run(ctx context.Context) error {
 		if described.File != "" {
 			b.Hashes[described.File] = described.Hash
 		}
+	}
+	for _, need := range s.turns {
+		b.Turns = append(b.Turns, need.Key)
 	}
 	grounds, _ := json.Marshal(b) // of strings
 	if err = s.node.Lend(); err == nil {
@@ -169,16 +161,21 @@ func (s *sending) takeBack(result error) error {
 func (s *sending) catchUp(returned bool) error {
 	s.catching.Lock()
 	defer s.catching.Unlock()
-	records, err := s.Held.Store().LoadBelow(context.Background(), s.Held.Lineage, s.node.Key())
+	return s.copyRecords(s.node, returned)
+}
+
+func (s *Sender) copyRecords(node *journal.Node, returned bool) error {
+	records, err := s.Held.Store().LoadBelow(context.Background(), s.Held.Lineage, node.Key())
 	if err != nil {
 		return err
 	}
-	return s.node.Follow(records, returned)
+	return node.Follow(records, returned)
 }
 
 // nextAttempt readies the frame to go on from its checkpoints, under a higher epoch.
 func (f *frame) nextAttempt() {
-	f.attempt++
+	// A worker starts from the attempt in its brief, which those before it have raised since.
+	f.attempt = max(f.attempt, f.node.Record().Attempt) + 1
 	if f.node.Record().Result == "" {
 		f.node.Reopen()
 	}

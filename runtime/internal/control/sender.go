@@ -43,8 +43,9 @@ type Sender struct {
 
 	name   string
 	hashes sync.Map // file → func() (string, error)
-	// inFlight holds the ids of the work that an earlier process sent, by the key of its node.
+	// inFlight holds each *earlierWork by the key of its node, and holders by those of its turns.
 	inFlight sync.Map
+	holders  sync.Map
 	wakers   sync.Map // id → chan struct{}
 	listen   sync.Once
 
@@ -70,6 +71,8 @@ func (s *Sender) publish(file string, pkg *ir.Package) (string, error) {
 type basis struct {
 	Parameters string            `json:"parameters"`
 	Hashes     map[string]string `json:"hashes"`
+	// Turns are the keys of those that the work has on variables.
+	Turns []string `json:"turns,omitempty"`
 }
 
 // Resume loads the journal of a stored run and reopens it. Work that is still with workers stays
@@ -107,8 +110,10 @@ func Resume(ctx context.Context, config Config, held *state.Held, parameters str
 			again = again || recalled[id]
 		}
 		if !again {
-			for id, node := range kept {
-				r.Sender.inFlight.Store(node.Key(), id)
+			for _, w := range sent {
+				if node := kept[w.ID]; node != nil {
+					r.Sender.inherit(w, node)
+				}
 			}
 			return j, len(sent) > 0, nil
 		}

@@ -92,6 +92,7 @@ func (g *guest) open(f *frame, b briefFrame) {
 	if !f.scoped {
 		return
 	}
+	f.runner.Journal.Receive(b.Opened, 0) // the lists among them may be missing
 	f.heard, f.lacking = &heard{then: f.valuesOf(b.Opened)}, map[string]error{}
 	defer func() { f.heard = nil }()
 	for _, v := range f.step.Variables {
@@ -118,18 +119,26 @@ func (g *guest) open(f *frame, b briefFrame) {
 			f.lacking[instance.Name] = err
 		}
 	}
+	for _, name := range b.Fetched {
+		f.lacking[name] = errFetched(name + " was assigned")
+	}
+}
+
+func errFetched(what string) error {
+	return plugin.Errorf(codeQueue, "the secret %s outside the queued step, and a secret never goes to a worker; "+
+		"get it on the side that uses it, or pass it as a parameter, which each worker resolves for itself", what)
 }
 
 // givenSecret finds a secret parameter as the submitter did, but from what the worker has.
 func (g *guest) givenSecret(f *frame, v *ir.Variable) (types.Value, error) {
-	if caller := f.parent; caller != nil {
-		if i := slices.IndexFunc(caller.step.Task.Sets, func(line ir.Line) bool { return line.Name == v.Name }); i >= 0 {
-			bound, err := caller.newAttempt(f.runner.interrupt).bind(f.unit.pkg, caller.step.Task.Sets[i:i+1])
-			if err != nil {
-				return types.Value{}, err
-			}
-			return bound[v.Name].compute()
+	if line, caller := f.passed(v), f.parent; line != nil {
+		caller.heard = f.heard
+		defer func() { caller.heard = nil }()
+		bound, err := caller.newAttempt(f.runner.interrupt).bind(f.unit.pkg, []ir.Line{*line})
+		if err != nil {
+			return types.Value{}, err
 		}
+		return bound[v.Name].compute()
 	}
 	setting, err := g.secret(f.unit.pkg, v.Name, f.parent == nil)
 	return setting.Value, err

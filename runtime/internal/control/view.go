@@ -100,11 +100,11 @@ func (v *view) Value(e *ir.Expr) (types.Value, error) {
 
 func (f *frame) variable(ref ir.Ref) (*journal.Variable, error) {
 	if scope := f.scope(ref.Scope); scope != nil {
-		if variable := scope.node.Variable(ref.Name); variable != nil {
-			return variable, nil
-		}
 		if why := scope.lacking[ref.Name]; why != nil {
 			return nil, why
+		}
+		if variable := scope.node.Variable(ref.Name); variable != nil {
+			return variable, nil
 		}
 	}
 	return nil, fmt.Errorf("%s has no value here, because the step that declares it did not get that far", ref.Name)
@@ -113,7 +113,10 @@ func (f *frame) variable(ref ir.Ref) (*journal.Variable, error) {
 func (v *view) outcome(step, part string, t types.Type) (types.Value, error) {
 	var record journal.Record
 	if container := v.frame.scope(strings.TrimSuffix(path.Dir(step), ".")); container != nil {
-		record = container.node.Child(path.Base(step)).Record()
+		node := container.node.Child(path.Base(step))
+		if record = node.Record(); record.Parts[part].Secret() && node.Foreign() {
+			return types.Value{}, errFetched(path.Base(step) + "." + part + " comes from")
+		}
 	}
 	if value, ok := record.Parts[part]; ok {
 		return value.Value, nil

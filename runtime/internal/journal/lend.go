@@ -101,6 +101,16 @@ func (n *Node) within(other *Node) bool {
 	return n != nil
 }
 
+// Foreign reports whether the node lies outside the one that a worker has borrowed.
+func (n *Node) Foreign() bool { return !n.within(n.journal.top) }
+
+// Assigned reports whether any assignment to the variable is in effect.
+func (v *Variable) Assigned() bool {
+	v.owner.journal.lock.RLock()
+	defer v.owner.journal.lock.RUnlock()
+	return len(v.history) > 0
+}
+
 // Receive takes what Beside gave on the submitter at a moment.
 func (j *Journal) Receive(values []Assignment, moment Moment) {
 	j.lock.Lock()
@@ -121,7 +131,7 @@ func (j *Journal) Receive(values []Assignment, moment Moment) {
 func (n *Node) ReceiveOutcome(outcome Record) {
 	n.journal.lock.Lock()
 	defer n.journal.lock.Unlock()
-	if !n.within(n.journal.top) {
+	if n.Foreign() {
 		n.record = outcome
 	}
 }
