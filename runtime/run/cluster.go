@@ -55,7 +55,7 @@ func (s *starter) sendable(file string, pkg *ir.Package) (*bundle.Bundle, error)
 	source, masked, err := s.Options.Snapshot(file, pkg)
 	if err == nil && masked {
 		err = fmt.Errorf("the package %s has a password in its text, so it cannot be stored for workers; "+
-			"take that from a `param NAME: secret`, which each worker is given too (`pkgc check` shows most such places)", pkg.Name)
+			"take that from a `param NAME: secret`, which each worker is given too (`pkgc check` shows most such places; any text that is joined into a secret variable or parameter counts too)", pkg.Name)
 	}
 	return source, err
 }

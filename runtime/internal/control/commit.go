@@ -169,7 +169,7 @@ func (f *frame) fileKeeper() *transaction {
 }
 
 func (f *frame) withdrawFiles(warn func(code, message string)) error {
-	changed, err := publish.Withdraw(f.node.Files())
+	changed, err := publish.Withdraw(f.node.Files(), f.runner.Spread || f.runner.Sender != nil)
 	for _, path := range changed {
 		warn(codeCheckpoint, fmt.Sprintf("%s has changed since an earlier attempt appended to it, so those rows could not be taken back "+
 			"and may be there twice", shown(f.unit.dir, path)))

@@ -115,6 +115,9 @@ func cutBack(path string, size int64) error {
 
 func appendRows(book Book, f File) error {
 	return withTarget(f.Path, func() error {
+		if f.Placed && !exists(f.Temp) {
+			return nil // a worker that was paused with the lock has woken, and finished
+		}
 		size, lead, err := f.lead()
 		if err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,6 +36,8 @@ type File struct {
 	LineEnd []byte `json:"line_end,omitempty"`
 	Newline []byte `json:"newline,omitempty"`
 	Sum     []byte `json:"sum,omitempty"`
+	// Head is the CRC-32 of its first bytes, by which its rows are found once they have moved.
+	Head uint32 `json:"head,omitempty"`
 	// Placed is set before an append begins, with the Offset at which its rows will stand.
 	Placed bool  `json:"placed,omitempty"`
 	Offset int64 `json:"offset,omitempty"`
@@ -116,6 +119,7 @@ func (w *Writer) Write(data []byte) (int, error) {
 	n, err := w.file.Write(data)
 	if w.sum != nil {
 		w.sum.Write(data[:n])
+		w.Head = crc32.Update(w.Head, crc32.IEEETable, data[:min(int64(n), max(headBytes-w.Size, 0))])
 	}
 	if w.Size += int64(n); w.Size-w.flushed >= writeBackBytes && crash.Synced {
 		startWriteBack(w.file, w.flushed, w.Size-w.flushed)

@@ -88,13 +88,40 @@ func TestTakingBackLeavesTheOtherAppends(t *testing.T) {
 			must(rt, Publish(b, stage(rt, b, path, rows)))
 		}
 		for _, i := range rapid.SliceOfDistinct(rapid.IntRange(0, len(appends)-1), rapid.ID).Draw(rt, "withdrawn") {
-			changed, err := Withdraw(s.books[i])
+			changed, err := Withdraw(s.books[i], false)
 			if appends[i] = ""; err != nil || changed != nil {
 				rt.Fatal(changed, err)
 			}
 		}
 		demand(rt, path, "head\n"+strings.Join(appends, ""))
 	})
+}
+
+func TestTakingBackFindsRowsThatAnotherProcessHasMoved(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		path := filepath.Join(t.TempDir(), "errors.csv")
+		// One ends as another does, and one is longer than a Head covers.
+		appends := rapid.Permutation([]string{"1\n", "11\n", "21\n3\n", strings.Repeat("long\n", headBytes)}).Draw(rt, "appends")
+		var books []*book
+		for i, rows := range appends {
+			books = append(books, new(shelf).newBook())
+			must(rt, Publish(books[i], stage(rt, books[i], path, rows)))
+		}
+		for _, i := range rapid.SliceOfDistinct(rapid.IntRange(0, len(appends)-1), rapid.ID).Draw(rt, "withdrawn") {
+			changed, err := Withdraw(books[i], true)
+			if appends[i] = ""; err != nil || changed != nil {
+				rt.Fatal(changed, err)
+			}
+		}
+		demand(rt, path, "head\n"+strings.Join(appends, ""))
+	})
+}
+
+func TestAppendThatWasFinishedDuringTheWaitForItsLock(t *testing.T) {
+	path, b := filepath.Join(t.TempDir(), "errors.csv"), new(shelf).newBook()
+	must(t, Publish(b, stage(t, b, path, "row\n")))
+	must(t, appendRows(b, b.List()[0]))
+	demand(t, path, "head\nrow\n")
 }
 
 func TestTornAppendIsUndoneByTheNext(t *testing.T) {
@@ -122,7 +149,7 @@ func TestChangedRowsAreNotTakenBack(t *testing.T) {
 	path, b := filepath.Join(t.TempDir(), "errors.csv"), (&shelf{}).newBook()
 	must(t, Publish(b, stage(t, b, path, "ours\n")))
 	must(t, os.WriteFile(path, []byte("head\nmine\n"), 0o600))
-	if changed, err := Withdraw(b); err != nil || len(changed) != 1 {
+	if changed, err := Withdraw(b, false); err != nil || len(changed) != 1 {
 		t.Fatal(changed, err)
 	}
 	demand(t, path, "head\nmine\n")

@@ -16,9 +16,14 @@ import (
 
 // Withdraw clears away what earlier attempts of a step left: it removes their temporary
 // files, and takes what they appended back out. It returns the paths in which someone has
-// since moved or changed those rows.
-func Withdraw(book Book) (changed []string, err error) {
+// since moved or changed those rows. With spread, it looks for rows that have moved: other
+// processes of the run take back theirs without telling this one.
+func Withdraw(book Book, spread bool) (changed []string, err error) {
 	for _, f := range slices.Backward(book.List()) {
+		// A worker that was paused while it appended may yet finish.
+		if err := f.tidy(); err != nil {
+			return nil, err
+		}
 		if !f.Placed || exists(f.Temp) {
 			if err := Discard(book, f); err != nil {
 				return nil, err
@@ -35,6 +40,11 @@ func Withdraw(book Book) (changed []string, err error) {
 			// Another step's take-back may have moved the rows up while this one waited.
 			files := book.List()
 			f = files[slices.IndexFunc(files, f.Is)]
+			if spread {
+				if err := f.relocate(); err != nil {
+					return err
+				}
+			}
 			removed, err := takeBack(book, f)
 			if err != nil {
 				return err
