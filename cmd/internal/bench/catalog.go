@@ -125,9 +125,6 @@ func (b *bench) slowestHistory(state string) (slowest float64, _ error) {
 			}
 			seconds = append(seconds, c.seconds)
 		}
-		if os.Getenv("DBG") != "" {
-			fmt.Println(flags, median(seconds))
-		}
 		slowest = max(slowest, median(seconds))
 	}
 	return slowest, nil

@@ -17,6 +17,8 @@ type besideDuckDB struct {
 	ordered bool
 	// streams is set if memory should not grow with the rows, which a larger input tests.
 	streams bool
+	// ownInput is set if NAME_input.sql makes NAME.csv from the sales. With folders, that and both results are folders of files.
+	ownInput, folders bool
 }
 
 func actual(name string) string   { return "actual-" + name + ".csv" }
@@ -24,11 +26,17 @@ func expected(name string) string { return "expected-" + name + ".csv" }
 
 func (w besideDuckDB) report(b *bench, name string) error {
 	dir, err := b.inputs(b.Rows)
+	if err == nil && w.ownInput {
+		err = w.makeInput(b, name, dir)
+	}
 	if err != nil {
 		return err
 	}
 	c, err := compare(b.Runs, b.fileToFile(b.Pkgrun, name, dir), func() (cost, error) {
 		removed := os.RemoveAll(filepath.Join(dir, expected(name)))
+		if w.folders && removed == nil {
+			removed = os.Mkdir(filepath.Join(dir, expected(name)), 0o777)
+		}
 		c, _, err := measure(dir, nil, "duckdb", "-f", b.source("sources.sql"), "-f", b.source(name+".sql"))
 		return c, errors.Join(removed, err)
 	})
@@ -50,6 +58,22 @@ func (w besideDuckDB) report(b *bench, name string) error {
 	}
 	fmt.Println(line, "result=same")
 	return nil
+}
+
+func (w besideDuckDB) makeInput(b *bench, name, dir string) error {
+	whole := filepath.Join(dir, name+".whole")
+	if _, err := os.Stat(whole); err == nil {
+		return nil
+	}
+	if w.folders {
+		if err := os.MkdirAll(filepath.Join(dir, name+".csv"), 0o777); err != nil {
+			return err
+		}
+	}
+	if _, _, err := measure(dir, nil, "duckdb", "-bail", "-f", b.source("sources.sql"), "-f", b.source(name+"_input.sql")); err != nil {
+		return err
+	}
+	return os.WriteFile(whole, nil, 0o666)
 }
 
 // fileToFile runs a workload whose last output is removed first.
@@ -96,6 +120,9 @@ func (w besideDuckDB) sameResult(name, dir string) (bool, error) {
 		columns = "row_number() OVER (), *"
 	}
 	rows := func(file string) string {
+		if w.folders {
+			file += "/*.csv"
+		}
 		return fmt.Sprintf(`SELECT %s FROM read_csv('%s', all_varchar = true, quote = '"')`, columns, file)
 	}
 	query := fmt.Sprintf("SELECT count(*) FROM ((%[1]s EXCEPT ALL %[2]s) UNION ALL (%[2]s EXCEPT ALL %[1]s))", rows(actual(name)), rows(expected(name)))

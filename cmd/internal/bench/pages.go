@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -43,9 +42,6 @@ func (b *bench) timePages(state string) (figures string, err error) {
 			if seconds[i], body, err = fetch(site + pending[0]); err != nil {
 				return "", err
 			}
-		}
-		if os.Getenv("DBG") != "" {
-			fmt.Println(pending[0], seconds)
 		}
 		slowest, slowestFirst = max(slowest, median(seconds)), max(slowestFirst, seconds[0])
 		for _, found := range link.FindAllStringSubmatch(body, -1) {

@@ -1,0 +1,1 @@
+COPY (SELECT * REPLACE (if(order_id % 10 = 0, 'many', qty::VARCHAR) AS qty) FROM sales) TO 'bad.csv';

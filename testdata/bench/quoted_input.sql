@@ -1,0 +1,1 @@
+COPY sales TO 'quoted.csv' (FORCE_QUOTE *);

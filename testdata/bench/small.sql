@@ -1,0 +1,2 @@
+-- A statement for each file, which small_input.sql writes.
+.read small_each.sql
