@@ -95,6 +95,10 @@ func TestClusterFaults(t *testing.T) {
 				c.start(f.name == "server")
 				f.befall(c, c.busyWorker())
 				c.awaitRun()
+				// A worker that comes back may claim a row anew, before it learns that it is too late.
+				if left := c.number("select count(*) from pkg_progress where commits > 0"); left > 0 {
+					c.fatalf("%d progress rows are left", left)
+				}
 				c.drain()
 				if got := c.loaded(); got != want {
 					c.fatalf("the table has %s, want %s", got, want)

@@ -65,6 +65,10 @@ func newCluster(t *testing.T, input string, random *mathrand.Rand) *cluster {
 	_, err := c.target.DB.Exec(`create table sale (id bigint, sold date, amount numeric(12,2), note text, lineage bigint);
 		create function dawdle() returns trigger language plpgsql as 'begin perform pg_sleep(0.1); return null; end';
 		create trigger dawdle after insert on sale execute function dawdle()`)
+	// With one, the rows that a lost worker has not committed are in its successor's way.
+	if err == nil && random != nil && random.IntN(2) == 0 {
+		_, err = c.target.DB.Exec("alter table sale add primary key (id)")
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

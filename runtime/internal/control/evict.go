@@ -19,7 +19,8 @@ func (g *guard) evictEarlier(ctx context.Context, c *connection, row *ledger.Row
 	}
 	label := func(epoch int) int64 {
 		hash := fnv.New64a()
-		fmt.Fprintf(hash, "%s %q %q %q %d", row.Run, row.Step, row.Target, g.ledger.Identity, epoch)
+		// Not the database's identity: each worker may have its own address for it, and its own login.
+		fmt.Fprintf(hash, "%s %q %q %d", row.Run, row.Step, row.Target, epoch)
 		return int64(hash.Sum64() >> 1)
 	}
 	for epoch := max(1, row.Epoch-mostTakers); epoch < row.Epoch; epoch++ {

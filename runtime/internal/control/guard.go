@@ -150,7 +150,10 @@ func (f *frame) forgetProgress(ctx context.Context) {
 		if c.database == nil {
 			continue
 		}
-		here := func(l journal.Ledger) bool { return l.Identity == c.database.Identity() }
+		here := func(l journal.Ledger) bool {
+			// A worker may reach the same connection by another address.
+			return l.Identity == c.database.Identity() || f.runner.Sender != nil && l.Scope == f.step.Path && l.Name == c.name
+		}
 		nodes := f.node.Select(func(r *journal.Record) bool { return slices.ContainsFunc(r.Ledgers, here) })
 		if len(nodes) == 0 || !f.started() && f.declaredFurtherOut(c) {
 			continue
