@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/driver"
@@ -36,8 +35,11 @@ func openSQLite(folder string) (*Store, error) {
 	if err != nil {
 		return nil, e.explain(err)
 	}
-	path := "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(folder, fileName)), "/")
-	name := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=synchronous(full)&_pragma=secure_delete(on)"}
+	// The driver opens the decoded path as it stands, so file:///C:/state.db would name no file on Windows.
+	name := url.URL{
+		Scheme: "file", Opaque: url.PathEscape(filepath.Join(folder, fileName)),
+		RawQuery: "_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=synchronous(full)&_pragma=secure_delete(on)",
+	}
 	if e.db, err = driver.Open(name.String()); err != nil {
 		return nil, e.explain(err)
 	}
