@@ -7,6 +7,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -34,6 +35,9 @@ type subcommand interface {
 type program[G any] struct {
 	name, description string
 	usageCode         int
+	// sibling is the name of the other program, and siblingHas tells its subcommands.
+	sibling    string
+	siblingHas func(command string) bool
 	// grammar has what is known before the arguments are read.
 	grammar G
 }
@@ -47,15 +51,35 @@ func (p program[G]) execute(registry *plugin.Registry, args []string) int {
 		kong.Help(printHelp),
 		kong.Exit(func(int) { answered = true }),
 	)
+	if len(args) == 0 {
+		parser.Stdout = os.Stderr
+		_, _ = parser.Parse([]string{"--help"}) // what it then finds missing is no news
+		return p.usageCode
+	}
 	parsed, err := parser.Parse(args)
 	if answered {
 		return 0
 	}
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %s; see %[1]s --help\n", p.name, console.Escape(usageMistake(err, args)))
+		fmt.Fprintf(os.Stderr, "%s: %s\n", p.name, console.Escape(p.misuse(err, args)))
 		return p.usageCode
 	}
 	return parsed.Selected().Target.Addr().Interface().(subcommand).execute(registry)
+}
+
+// misuse says what is wrong with a command line, and which help tells more.
+func (p program[G]) misuse(err error, args []string) string {
+	switch {
+	case hasCommand[G](args[0]):
+		return fmt.Sprintf("%s; see %s %s --help", usageMistake(err, args), p.name, args[0])
+	case p.siblingHas(args[0]):
+		return fmt.Sprintf("%s is a command of %s; see %[2]s %[1]s --help", args[0], p.sibling)
+	}
+	return fmt.Sprintf("%s; see %s --help", usageMistake(err, args), p.name)
+}
+
+func hasCommand[G any](name string) bool {
+	return slices.ContainsFunc(kong.Must(new(G)).Model.Children, func(command *kong.Node) bool { return command.Name == name })
 }
 
 // printHelp answers a bare --help with the flags of the default subcommand, if there is one.

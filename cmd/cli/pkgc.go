@@ -46,8 +46,10 @@ type pkgcGrammar struct {
 func Pkgc(registry *plugin.Registry, args []string) int {
 	return program[pkgcGrammar]{
 		name:        "pkgc",
-		description: "Checks packages without running them. Exits 0 if they are sound, 1 if not, and 2 for a bad command line.",
+		description: "Writes, checks and tests packages, which pkgrun runs. Exits 0 if they are sound, 1 if not, and 2 for a bad command line.",
 		usageCode:   pkgcUsage,
+		sibling:     "pkgrun",
+		siblingHas:  hasCommand[pkgrunGrammar],
 	}.execute(registry, args)
 }
 

@@ -53,6 +53,7 @@ func Pkgrun(registry *plugin.Registry, args []string) int {
 	}
 	return program[pkgrunGrammar]{
 		name: "pkgrun", description: "Runs packages.", usageCode: runUsage, grammar: pkgrunGrammar{Run: runCommand{job: job}},
+		sibling: "pkgc", siblingHas: hasCommand[pkgcGrammar],
 	}.execute(registry, args)
 }
 

@@ -182,7 +182,7 @@ func (s *starter) resume(ctx context.Context, r state.Run) (_ *control.Runner, e
 		return nil, fmt.Errorf("cannot resume run %s: %s had finished, and has since been edited or removed; "+
 			"undo that, or use --force to go on without running it again, or --restart", r.ID, strings.Join(edited, ", "))
 	}
-	s.notify(event.Info, "resuming run %s, which started at %s and was %s", r.ID, r.Started.Format(time.DateTime)+" UTC", r.Status)
+	s.notify(event.Info, "resuming run %s, which started at %s (%s)", r.ID, r.Started.Format(time.DateTime)+" UTC", r.Status)
 	return control.New(s.Config), errors.Join(s.held.Continue(s.storedParameters()), s.Journal.Sync())
 }
 

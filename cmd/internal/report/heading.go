@@ -54,7 +54,7 @@ func (h heading) write(p *page) {
 		p.row("Parameter", parameter.Name+" = "+parameter.Value)
 	}
 	for _, process := range h.Processes[1:] {
-		text := fmt.Sprintf("%s on %s, by %s, when it was %s", moment(process.Started), process.Machine, process.User, before.Result)
+		text := fmt.Sprintf("%s on %s, by %s, from the result %s", moment(process.Started), process.Machine, process.User, before.Result)
 		if process.Version != before.Version {
 			text += "; it had run " + h.version(before.Version) + " until then"
 		}

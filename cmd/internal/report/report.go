@@ -27,6 +27,9 @@ func Find(ctx context.Context, store *catalog.Catalog, name string, byPackage bo
 			return append(latest, r)[0], err
 		}
 	}
+	if byPackage && strings.HasSuffix(name, ".pkg") {
+		return r, fmt.Errorf("%w; in place of the file, give the name on its `package` line, as `pkgrun history` lists it", err)
+	}
 	return r, fmt.Errorf("%w; it may be in another state store, or have been pruned; `pkgrun history` lists those here", err)
 }
 
