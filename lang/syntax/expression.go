@@ -180,15 +180,25 @@ func (r *exprReader) explain(err error, outlineSize int) {
 		r.report(invalidExpression, t.span, "unexpected "+t.quoted()+" in this expression", "in place of a cast, call a conversion, such as int(x) or string(x)")
 	case t.kind == wordToken && r.textAt(i+1) == "=" || t.text == "," && r.textAt(i+2) == "=":
 		r.report(invalidStatement, t.span, "a second statement starts on this line", oneStatementALine)
+	case t.text == "," && i >= 3 && r.textAt(i-2) == "(" && r.textAt(i-3) == "in":
+		r.report(invalidExpression, t.span, "unexpected "+t.quoted()+" in this expression", "a list has square brackets: x in [a, b]")
 	default:
 		r.report(invalidExpression, t.span, "unexpected "+t.quoted()+" in this expression", remedyFor(t, afterOperand))
 	}
 }
 
+// sqlHabits has what to write for the words of SQL's expressions.
+var sqlHabits = map[string]string{
+	"is":      "test for null with == null or != null",
+	"like":    "in place of LIKE, write startsWith, endsWith, contains or matches",
+	"between": "in place of BETWEEN, write x >= low and x <= high",
+	"as":      "in place of a cast, call a conversion, such as int(x) or string(x); a column's name goes before its =",
+}
+
 func remedyFor(t *token, afterOperand bool) string {
 	switch lower := strings.ToLower(t.text); {
-	case lower == "is":
-		return "test for null with == null or != null"
+	case sqlHabits[lower] != "":
+		return sqlHabits[lower]
 	case lower != t.text && isOperatorWord(lower):
 		return "write it in lower case: " + lower
 	case t.kind == elementToken && afterOperand:

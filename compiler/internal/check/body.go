@@ -171,7 +171,9 @@ func (b *body) first(line *syntax.Statement) bool {
 func (b *body) unknownProperty(line *syntax.Statement, owner string, known []string) {
 	name := line.Name.Text
 	remedy := b.c.choose(name, known)
-	if near := diag.Nearest(name, known); near != "" {
+	if name == "after" || name == "from" {
+		remedy = "write the line without =, as in `" + name + " NAME`"
+	} else if near := diag.Nearest(name, known); near != "" {
 		b.meant = append(b.meant, near)
 	} else if sym := b.env.scope.lookup(name); sym != nil && sym.sort.isVariable() {
 		remedy = "to change the variable, write `set " + name + " = …` in an assign task"

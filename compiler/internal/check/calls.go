@@ -17,10 +17,13 @@ var (
 	eachFunctions = []string{"map", "filter", "any", "all", "none", "one", "count", "find"}
 	// intrinsics decide what is evaluated, so the compiler knows them itself.
 	intrinsics = append([]string{"try", "required", "same", "desc"}, eachFunctions...)
-	// foreignFunctions are those of SQL and SSIS that are operators here.
+	// foreignFunctions are those of SQL and SSIS that are written otherwise here.
 	foreignFunctions = map[string]string{
 		"isnull": "x == null to test, or x ?? y for a fallback", "replacenull": "x ?? y", "coalesce": "x ?? y ?? z",
 		"ifnull": "x ?? y", "nvl": "x ?? y", "iif": "condition ? a : b",
+		"getdate": "now(), which is in UTC, or fromUtc(now(), zone)", "getutcdate": "now()", "length": "len(x)",
+		"format": "string(x, pattern)", "to_char": "string(x, pattern)", "to_date": "date(text, pattern)",
+		"ltrim": "trimLeft(s)", "rtrim": "trimRight(s)", "convert": "a conversion, such as int(x) or string(x)",
 	}
 )
 
@@ -39,14 +42,21 @@ func (c *checker) call(e env, x *syntax.Call) value {
 		return c.invoke(e, ordinary, x, []value{c.each(e, "map", x)})
 	case ordinary != nil:
 		args := c.arguments(e, ordinary, x.Args)
-		if aggregate != nil && e.inAggregate && len(x.Args) == 1 && slices.Contains([]types.Kind{types.Int, types.Decimal, types.Float}, args[0].Type.Kind) {
-			return c.nestedAggregate(x) // the ordinary namesake takes a list
+		// The ordinary namesake of an aggregate takes a list.
+		ofRows := aggregate != nil && len(x.Args) == 1 && args[0].Type.Kind.Numeric()
+		switch {
+		case ofRows && e.inAggregate:
+			return c.nestedAggregate(x)
+		case ofRows && e.row != nil && name == "sum":
+			return c.strayAggregate(x)
+		case name == "concat" && len(args) > 0 && args[0].Type.Kind == types.String:
+			return c.fail(badArgument, x.Func.Span, "join strings with +", "concat joins lists, and this is given a string")
 		}
 		return c.invoke(e, ordinary, x, args)
 	case aggregate != nil && e.inAggregate:
 		return c.nestedAggregate(x)
 	case aggregate != nil:
-		return c.fail(badAggregate, x.Func.Span, "use it in a column line of an aggregate transform", "%s works on a group of rows, and there is none here", name)
+		return c.strayAggregate(x)
 	case slices.Contains(intrinsics, name):
 		return c.intrinsic(e, x)
 	case c.incomplete || c.root.names[name] != nil && c.root.names[name].sort == unknownSort:
@@ -57,6 +67,10 @@ func (c *checker) call(e env, x *syntax.Call) value {
 		remedy = "write " + ours
 	}
 	return c.fail(unknownFunction, x.Func.Span, remedy, "there is no function %q", name)
+}
+
+func (c *checker) strayAggregate(x *syntax.Call) value {
+	return c.fail(badAggregate, x.Func.Span, "use it in a column line of an aggregate transform", "%s works on a group of rows, and there is none here", x.Func.Text)
 }
 
 func (c *checker) nestedAggregate(x *syntax.Call) value {

@@ -172,7 +172,7 @@ func (c *checker) noRow(at diag.Span) value {
 func (c *checker) columnRemedy(r *row, port spec.Port, name string, others []string) string {
 	for _, other := range r.inputs[1:] {
 		if types.Index(other.Columns, name) >= 0 {
-			return fmt.Sprintf("a bare name means the first input; write %s.%s", other.Name, name)
+			return fmt.Sprintf("a bare name means the first input; write %s.%s, as in `column %[2]s = %[1]s.%[2]s`", other.Name, name)
 		}
 	}
 	names := readable(port.Columns)

@@ -28,6 +28,9 @@ func (c *checker) unary(e env, x *syntax.Unary) value {
 
 func (c *checker) binary(e env, x *syntax.Binary) value {
 	op, left := ir.Op(x.Op), c.expr(e, x.X)
+	if op == ir.Or && left.Type.Kind == types.String {
+		return c.fail(typeMismatch, left.at, "compare it with something; join strings with +, and give a fallback with ??", "a condition is a bool, and this is %s", left.Type)
+	}
 	if op == ir.And || op == ir.Or {
 		left = c.asBool(left)
 		undecided := e.knowing(notNullWhen(left.Expr, op == ir.And, true))

@@ -1,11 +1,13 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
+	"pkgflow/lang/diag"
 	"pkgflow/lang/syntax"
 )
 
@@ -50,6 +52,10 @@ func (b *body) value(p *spec.Property, x syntax.Expr) value {
 	} else if len(b.inputs) > 0 {
 		e.unreachable = b.inputs[0].Columns
 	}
+	if name, bare := x.(*syntax.Name); bare && p.Form == spec.FormValue && p.Type.Kind == types.String && b.namesNothing(name.Text) {
+		return c.fail(unknownName, name.At, fmt.Sprintf("put text in quotes, as in %s = %q, or declare the variable", p.Name, name.Text),
+			"no variable here is called %q", name.Text)
+	}
 	v := c.expression(e, x)
 	want := p.Type
 	switch {
@@ -75,6 +81,16 @@ func (b *body) value(p *spec.Property, x syntax.Expr) value {
 		}
 	}
 	return v
+}
+
+// namesNothing reports whether a word is neither in use here nor near the name of a variable.
+func (b *body) namesNothing(word string) bool {
+	if b.c.incomplete || len(b.c.mistakes) >= maxSuggestions || b.env.row != nil || b.env.scope.lookup(word) != nil {
+		return false
+	}
+	isColumn := len(b.inputs) > 0 && types.Index(b.inputs[0].Columns, word) >= 0
+	isRoot := slices.Contains([]string{"row", "vars", "event", "system"}, word)
+	return !isColumn && !isRoot && diag.Nearest(word, b.env.scope.visible(sort.isVariable)) == ""
 }
 
 func (b *body) connection(p *spec.Property, x syntax.Expr) *ir.Expr {
