@@ -138,7 +138,7 @@ func numberRemedy(hint scalar.Hint, o Options) string {
 	case scalar.NeedsMarkOrFormat:
 		return "set " + mark + ` on the source for decimals, and format = "N" on the column for thousands`
 	}
-	return `set a format on the column, such as format = "N" for thousands, "$#,##0.00" or "0.0%"`
+	return `set a format on the column, such as format = "N" for thousands, "$#,##0.00", "0.00;0.00-", "0.00;(0.00)" or "0.0%"`
 }
 
 func dateRemedy(kind types.Kind, place Place) string {

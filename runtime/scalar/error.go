@@ -68,6 +68,7 @@ var (
 	errOtherGroups  = &Error{Conversion, "it seems to have thousands separators and the other decimal mark", NeedsMarkOrFormat}
 	errGroups       = &Error{Conversion, "it seems to have thousands separators", NeedsNumberFormat}
 	errAdorned      = &Error{Conversion, "it has a symbol beside the number", NeedsNumberFormat}
+	errMinusLast    = &Error{Conversion, "its minus sign comes last", NeedsNumberFormat}
 	errMismatch     = &Error{Conversion, "it does not follow the format", NeedsOtherFormat}
 
 	errDate        = &Error{Conversion, "it is not a date of the form yyyy-MM-dd", NeedsDateFormat}

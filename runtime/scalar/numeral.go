@@ -134,6 +134,11 @@ func diagnoseNumber(s string, mark byte) *Error {
 	if _, ok := splitGrouped(buf[:0], unsigned, other); ok {
 		return errOtherGroups
 	}
+	if before, trailing := strings.CutSuffix(s, "-"); trailing {
+		if _, ok := splitGrouped(buf[:0], before, mark); ok {
+			return errMinusLast
+		}
+	}
 	if _, ok := splitGrouped(buf[:0], strings.Trim(s, "$€£¥%()- "), mark); ok && strings.ContainsAny(s, "$€£¥%(") {
 		return errAdorned
 	}

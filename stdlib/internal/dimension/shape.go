@@ -44,7 +44,9 @@ func (p *properties) managed() (columns []types.Column) {
 // describe checks the table against the properties, and changes nothing.
 func (p *properties) describe(c plugin.Context, session dialect.Session, written []types.Column) (*shape, error) {
 	rest, err := loading.MatchTarget(c, session, p.Table, slices.Concat(written, p.managed()))
-	if err != nil {
+	if errors.Is(err, loading.ErrUnfilled) {
+		return nil, fmt.Errorf("%w\nthe dimension fills those that surrogate_key, valid_from, valid_to, current and inferred name", err)
+	} else if err != nil {
 		return nil, err
 	}
 	some := func(n int) (columns []dialect.Column) {

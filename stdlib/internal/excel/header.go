@@ -51,7 +51,7 @@ func (s *sheet) findHeader(names []string) (places []int, titles int64, _ error)
 		}
 	}
 	if best == nil {
-		return nil, 0, plugin.Errorf(codeHeader, "%s: there are no cells, and so no header; check `sheet` and `range`", s.place())
+		return nil, 0, plugin.Errorf(codeHeader, "%s: there are no cells, and so no header; check `sheet`%s and `range`", s.place(), s.otherSheets())
 	}
 	unclaimed := slices.DeleteFunc(slices.Clone(best), func(value string) bool { return slices.Contains(names, value) })
 	for _, name := range absent {
@@ -60,8 +60,22 @@ func (s *sheet) findHeader(names []string) (places []int, titles int64, _ error)
 				s.place(), bestRow, listNames(absent), name, near, near)
 		}
 	}
-	return nil, 0, plugin.Errorf(codeHeader, "%s row %d: the header has no column %s, only %s; check `sheet` and `range`, give the name with { header = \"…\" }, or set header = false if there is none",
-		s.place(), bestRow, listNames(absent), listNames(best))
+	return nil, 0, plugin.Errorf(codeHeader, "%s row %d: the header has no column %s, only %s; check `sheet`%s and `range`, give the name with { header = \"…\" }, or set header = false if there is none",
+		s.place(), bestRow, listNames(absent), listNames(best), s.otherSheets())
+}
+
+// otherSheets is an aside that names them, if the workbook has any.
+func (s *sheet) otherSheets() string {
+	var names []string
+	for _, other := range s.sheets {
+		if other.name != s.name {
+			names = append(names, other.name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " (the workbook also has " + listNames(names) + ")"
 }
 
 func (s *sheet) bind(names []string, found map[string][]cell) (places []int, _ error) {

@@ -8,6 +8,8 @@ package filetasks
 import (
 	"errors"
 	"io/fs"
+	"path/filepath"
+	"strings"
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
@@ -87,6 +89,8 @@ func explain(c plugin.Context, err error) error {
 	switch {
 	case !ok:
 		return err
+	case errors.Is(err, fs.ErrNotExist) && strings.ContainsAny(filepath.Base(failure.Path), "*?"):
+		return plugin.Errorf(codeMissing, "%s does not exist; to take many files, write their folder in `path`, and pattern = %q", show(c, failure.Path), filepath.Base(failure.Path))
 	case errors.Is(err, fs.ErrNotExist):
 		return plugin.Errorf(codeMissing, "%s does not exist; check the path, or test it with exists(p) first", show(c, failure.Path))
 	}

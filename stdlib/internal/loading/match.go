@@ -15,6 +15,15 @@ import (
 
 // Nothing in this file changes the database, so it can run on a read-only session.
 
+// ErrNoColumn and ErrUnfilled are in the errors for those mismatches, so that a kind can add its own remedy.
+var (
+	ErrNoColumn = errors.New("has no column")
+	ErrUnfilled = errors.New("nothing fills it")
+)
+
+// LeaveOut is the remedy for a written column that the table lacks.
+const LeaveOut = "to write only some columns, list them in `column` lines, or drop the others in a select"
+
 // MatchColumns returns the place of each wanted name. Case matters only among names that
 // differ in nothing else.
 func MatchColumns(want, have []string, owner string) ([]int, error) {
@@ -26,7 +35,7 @@ func MatchColumns(want, have []string, owner string) ([]int, error) {
 		}
 		switch len(found) {
 		case 0:
-			errs[i] = fmt.Errorf("%s has no column %s; %s", owner, name, suggest(name, have, "its columns are "+strings.Join(have, ", ")))
+			errs[i] = fmt.Errorf("%s %w %s; %s", owner, ErrNoColumn, name, suggest(name, have, "its columns are "+strings.Join(have, ", ")))
 		case 1:
 			places[i] = found[0]
 		default:
@@ -89,7 +98,7 @@ func CheckFilled(table string, written, all []dialect.Column) error {
 	var errs []error
 	for _, column := range all {
 		if !has(written, column) && !column.Type.Nullable && !column.Defaulted && !column.Computed {
-			errs = append(errs, plugin.Errorf(CodeTable, "column %s of table %s is NOT NULL and has no default, but nothing fills it; add a column of that name", column.Name, table))
+			errs = append(errs, plugin.Errorf(CodeTable, "column %s of table %s is NOT NULL and has no default, but %w; add a column of that name", column.Name, table, ErrUnfilled))
 		}
 	}
 	return errors.Join(errs...)

@@ -52,12 +52,16 @@ func NoteCreated(checker spec.Checker, connection spec.Connection, script string
 
 // Column returns the column that a property names, or reports that there is none.
 func (s *Scanned) Column(property, name string) (scan.Column, bool) {
+	return s.column(property, name, "")
+}
+
+func (s *Scanned) column(property, name, moreRemedy string) (scan.Column, bool) {
 	names := s.ColumnNames()
 	if places, err := MatchColumns([]string{name}, names, ""); err == nil {
 		return s.Columns[places[0]], true
 	}
 	if !ir.IsUndeclared(name) {
-		s.c.Mismatchf(property, suggest(name, names, "its columns are "+strings.Join(names, ", ")), "table %s has no column %s", s.Name, name)
+		s.c.Mismatchf(property, suggest(name, names, "its columns are "+strings.Join(names, ", ")+moreRemedy), "table %s has no column %s", s.Name, name)
 	}
 	return scan.Column{}, false
 }
@@ -76,7 +80,7 @@ func (s *Scanned) CheckRead(declared []types.Column) {
 
 // CheckWritten checks one written column. With stored, it is not only compared.
 func (s *Scanned) CheckWritten(property string, written types.Column, stored bool) {
-	switch column, ok := s.Column(property, written.Name); {
+	switch column, ok := s.column(property, written.Name, "; "+LeaveOut); {
 	case !ok:
 	case column.Computed && stored:
 		s.c.Mismatchf(property, "leave it out", "the database computes column %s of table %s", column.Name, s.Name)

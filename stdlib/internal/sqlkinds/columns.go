@@ -3,6 +3,7 @@ package sqlkinds
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"pkgflow/compiler/ir"
@@ -34,7 +35,9 @@ func (p *destinationProperties) match(ctx context.Context, session dialect.Sessi
 		ifMissing = "make it first, or set create = true"
 	}
 	matched, all, err := loading.MatchTable(ctx, session, p.Table, written, ifMissing)
-	if err != nil {
+	if errors.Is(err, loading.ErrNoColumn) {
+		return nil, fmt.Errorf("%w\n%s", err, loading.LeaveOut)
+	} else if err != nil {
 		return nil, err
 	}
 	m, keeps := &matching{}, p.KeepIdentity != nil && *p.KeepIdentity
