@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,8 +53,10 @@ type evidence struct {
 	// example is the first value, and placeholder one such as N/A, which is not counted.
 	example, placeholder string
 	notBool              bool
-	point, comma         numerals
-	readings             []reading
+	// spoiler is the value that showed the column not to be what the first one is, a spoiled.
+	spoiler, spoiled string
+	point, comma     numerals
+	readings         []reading
 }
 
 func (e *evidence) add(cells *vec.Vector, rows []int32) {
@@ -75,26 +78,44 @@ func (e *evidence) add(cells *vec.Vector, rows []int32) {
 			e.example = strings.Clone(text)
 		}
 		e.notBool = e.notBool || !strings.EqualFold(text, "true") && !strings.EqualFold(text, "false")
+		wasNumber := e.values > 1 && e.numeric()
 		e.point.add(text, ".", ",")
 		e.comma.add(text, ",", ".")
+		if wasNumber && !e.numeric() {
+			e.spoiler, e.spoiled = strings.Clone(text), "number"
+		}
 		live = append(live, i)
 	}
 	// The first value alone rules most readings out, and saves wording a fault for each row.
 	for _, part := range [][]int32{live[:min(len(live), 1)], live} {
-		e.readings = slices.DeleteFunc(e.readings, func(r reading) bool {
-			var faults vec.Faults
-			r.result.Reset(cells.Len())
-			r.parser.Parse(r.result, cells.Strs, part, &faults)
-			return len(faults) > 0
-		})
+		e.narrow(cells, part)
 	}
 }
 
-// infer gives the columns their types, and proves them on the whole file.
-func (s *source) infer() error {
+func (e *evidence) numeric() bool { return !e.point.broken || !e.comma.broken }
+
+// narrow drops the readings that one of the rows does not fit.
+func (e *evidence) narrow(cells *vec.Vector, rows []int32) {
+	furthest := int32(-1)
+	e.readings = slices.DeleteFunc(e.readings, func(r reading) bool {
+		var faults vec.Faults
+		r.result.Reset(cells.Len())
+		r.parser.Parse(r.result, cells.Strs, rows, &faults)
+		if len(faults) == 0 {
+			return false
+		}
+		if text := strings.TrimSpace(cells.Strs[faults[0].Row]); faults[0].Row > furthest && text != e.example {
+			furthest, e.spoiler, e.spoiled = faults[0].Row, strings.Clone(text), r.result.Type.Kind.String()
+		}
+		return true
+	})
+}
+
+// gather reads the whole file as text.
+func (s *source) gather() ([]evidence, error) {
 	all, err := readings()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	seen := make([]evidence, len(s.columns))
 	for i := range seen {
@@ -106,6 +127,19 @@ func (s *source) infer() error {
 		}
 		return true
 	})
+	return seen, err
+}
+
+// infer gives the columns their types, and proves them on the whole file.
+func (s *source) infer() error {
+	seen, err := s.gather()
+	if failure, ok := errors.AsType[readError](err); ok && s.kind == "csv" && failure.code == vec.CodeMalformed {
+		s.ragged = true
+		s.settings = append(s.settings,
+			"// A run stops at "+strings.Join(strings.Fields(failure.message), " ")+".",
+			"// To set such rows aside, add a destination with `from original.errors`.")
+		seen, err = s.gather()
+	}
 	if err != nil {
 		return err
 	}
@@ -143,11 +177,13 @@ func (e *evidence) typed(mark decimalMark, quoted bool) verdict {
 		return asText("The file has no value to tell the type by.")
 	case !e.notBool && !quoted:
 		return verdict{columnType: types.Of(types.Bool)}
-	case !e.point.broken || !e.comma.broken:
+	case e.numeric():
 		if quoted {
 			return verdict{columnType: anyText}
 		}
 		return e.number(mark)
+	case len(e.readings) == 0 && e.spoiler != "" && !quoted:
+		return asText("Text, since %.40q is not a %s like %.40q.", e.spoiler, e.spoiled, e.example)
 	case len(e.readings) == 0:
 		return verdict{columnType: anyText}
 	}

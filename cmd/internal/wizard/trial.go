@@ -19,6 +19,16 @@ import (
 
 var errEnough = errors.New("enough has been read")
 
+// readError is the failure of a trial, with the code of its event.
+type readError struct{ code, message string }
+
+func (e readError) Error() string {
+	if e.code == vec.CodeEncoding {
+		return e.message + "; here that is the flag --encoding"
+	}
+	return e.message
+}
+
 // observer is the destination of a trial. One worker calls it, in row order.
 type observer struct {
 	// see returns false to end the trial. If it is nil, no row is read.
@@ -51,7 +61,11 @@ func (s *source) read(see func(*vec.Batch) bool) ([]types.Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := "package trial\n" + s.declarations() + "dataflow copy {\nthreads = 1\n" + s.text() + "destination seen: " + kind + "\n}\n"
+	text := "package trial\n" + s.declarations() + "dataflow copy {\nthreads = 1\n" + s.text() + "destination seen: " + kind + "\n"
+	if s.ragged {
+		text += "destination misfits: discard { from original.errors }\n"
+	}
+	text += "}\n"
 	pkg, found, err := compiler.New(registry.Catalog(), func(string) ([]byte, error) { return []byte(text), nil }).Compile(file)
 	if i := slices.IndexFunc(found, func(d diag.Diagnostic) bool { return d.Severity == diag.Error }); i >= 0 {
 		err = errors.New(found[i].Message + "; " + found[i].Remedy)
@@ -64,10 +78,10 @@ func (s *source) read(see func(*vec.Batch) bool) ([]types.Column, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(state)
-	var failure string
+	var failure readError
 	options := run.Options{Registry: registry, File: file, State: state, Subscribers: []event.Subscriber{func(e event.Event) {
-		if e.Kind == event.Error && failure == "" {
-			failure = strings.TrimPrefix(e.Message, "original: ")
+		if e.Kind == event.Error && failure.message == "" {
+			failure = readError{e.Code, strings.TrimPrefix(e.Message, "original: ")}
 		}
 	}}}
 	if s.server() && s.holdsPassword() {
@@ -75,7 +89,7 @@ func (s *source) read(see func(*vec.Batch) bool) ([]types.Column, error) {
 	}
 	result, err := run.Run(s.ctx, pkg, options)
 	if err == nil && result != event.Succeeded && !o.enough {
-		err = errors.New(cmp.Or(failure, "it was cancelled"))
+		err = cmp.Or(failure, readError{message: "it was cancelled"})
 	}
 	return o.columns, err
 }

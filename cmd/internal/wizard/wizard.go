@@ -99,6 +99,8 @@ type source struct {
 	settings  []string
 	delimiter string
 	columns   []column
+	// ragged is set once a row has been found not to have the fields. Trials then pass such rows over.
+	ragged bool
 }
 
 type column struct {
