@@ -186,7 +186,9 @@ func (s *source) widthFault(record string, fields int) vec.Fault {
 	case s.search.headless:
 		remedy = fmt.Sprintf("add the missing ones, or set delimiter if it is not %q", s.delimiter)
 	}
-	if fields < s.width && s.footerLines == 0 {
+	if fields < s.width && s.search.headless {
+		remedy += "; if it is a title or a trailer, set header_lines or footer_lines"
+	} else if fields < s.width && s.footerLines == 0 {
 		remedy += "; if it is a trailer, set footer_lines"
 	}
 	if fields > s.width && s.search.headless {
