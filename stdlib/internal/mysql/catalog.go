@@ -9,6 +9,7 @@ import (
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 var (
@@ -24,7 +25,7 @@ func (s *session) show(ctx context.Context, what, table string, from ...int) (fo
 	if err != nil {
 		return nil, err
 	}
-	if s.InTransaction() && !strings.HasPrefix(table, stagePrefix) {
+	if s.InTransaction() && !strings.HasPrefix(table, dbshared.StagePrefix) {
 		other, err := s.outside(ctx)
 		if err != nil {
 			return nil, err
@@ -79,11 +80,7 @@ func (s *session) HasTable(ctx context.Context, name string) (bool, error) {
 
 func (s *session) Tables(ctx context.Context) ([]string, error) {
 	found, err := s.Values(ctx, "select table_name from information_schema.tables where table_schema = database()", []types.Type{textType})
-	names := make([]string, len(found))
-	for i, row := range found {
-		names[i] = row[0].Str
-	}
-	return names, err
+	return dbshared.FirstTexts(found), err
 }
 
 // column is a real column. Its base, size and scale are those of `base(size,scale)`.
@@ -93,6 +90,8 @@ type column struct {
 	size, scale     int
 	unsigned        bool
 }
+
+func (c column) Plain() dialect.Column { return c.Column }
 
 var declaration = regexp.MustCompile(`^(\w*)(?:\((\d+)(?:,(\d+))?\))?( unsigned)?`)
 
@@ -122,11 +121,16 @@ func (s *session) columnsOf(ctx context.Context, table string) ([]column, error)
 
 func (s *session) DescribeTable(ctx context.Context, name string) ([]dialect.Column, error) {
 	columns, err := s.columnsOf(ctx, name)
-	described := make([]dialect.Column, len(columns))
-	for i, c := range columns {
-		described[i] = c.Column
+	return dbshared.Plain(columns), err
+}
+
+// describeSome returns all that is known of some columns of a table.
+func (s *session) describeSome(ctx context.Context, table string, wanted []dialect.Column) ([]column, error) {
+	all, err := s.columnsOf(ctx, table)
+	if err != nil {
+		return nil, err
 	}
-	return described, err
+	return dbshared.Pick(all, wanted)
 }
 
 var (

@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 func (d *database) TransactionalDDL() bool { return false }
@@ -40,13 +40,11 @@ func (d *database) Differs(a, b string, c dialect.Column) string {
 	return fmt.Sprintf("(not (%s <=> %s))", a, b)
 }
 
-const stagePrefix = "pkg_stage_"
-
 func (s *session) CreateStage(ctx context.Context, table string, like []dialect.Column, extra []types.Column) (string, error) {
 	if _, err := s.transactionalEngine(ctx, table); err != nil {
 		return "", err
 	}
-	columns, err := s.pick(ctx, table, like)
+	columns, err := s.describeSome(ctx, table, like)
 	if err != nil {
 		return "", err
 	}
@@ -65,31 +63,14 @@ func (s *session) CreateStage(ctx context.Context, table string, like []dialect.
 		}
 		lines = append(lines, quote(c.Name)+" "+declared)
 	}
-	name := stagePrefix + strings.ToLower(rand.Text()[:8])
+	name := dbshared.NewStageName()
 	return name, s.command(ctx, "create temporary table "+name+" ("+strings.Join(lines, ", ")+") engine = InnoDB")
-}
-
-// pick returns the real columns of a table that have the names of those wanted.
-func (s *session) pick(ctx context.Context, table string, wanted []dialect.Column) ([]column, error) {
-	all, err := s.columnsOf(ctx, table)
-	if err != nil {
-		return nil, err
-	}
-	picked := make([]column, len(wanted))
-	for i, w := range wanted {
-		at := slices.IndexFunc(all, func(c column) bool { return c.Name == w.Name })
-		if at < 0 {
-			return nil, fmt.Errorf("the table has lost its column %s", w.Name)
-		}
-		picked[i] = all[at]
-	}
-	return picked, nil
 }
 
 // TuneStage indexes a stage by making it again: to alter or rename even a temporary table commits.
 func (s *session) TuneStage(ctx context.Context, stage string, key []dialect.Column) error {
 	const mostParts = 8
-	columns, err := s.pick(ctx, stage, key[:min(len(key), mostParts)])
+	columns, err := s.describeSome(ctx, stage, key[:min(len(key), mostParts)])
 	if err != nil || len(key) == 0 || slices.Contains(s.tunedStages, stage) {
 		return err
 	}
@@ -129,7 +110,7 @@ func (s *session) InsertFrom(ctx context.Context, table string, columns []dialec
 	if err != nil {
 		return 0, err
 	}
-	return s.Exec(ctx, "insert into "+quoted+" ("+listOf(columns)+") "+query, args...)
+	return s.Exec(ctx, "insert into "+quoted+" ("+dbshared.List(columns, quote)+") "+query, args...)
 }
 
 // Truncate deletes, because TRUNCATE commits.

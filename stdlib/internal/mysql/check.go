@@ -13,13 +13,13 @@ import (
 	"pkgflow/runtime/calendar"
 	"pkgflow/runtime/decimal"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
-// A check says why a column would not hold a value exactly. Even in strict mode, MySQL rounds
-// numbers and seconds, pads bytes and takes an enum's member in any case, without a word.
-type check func(v *vec.Vector, i int32) (code, problem string)
+// Even in strict mode, MySQL rounds numbers and seconds, pads bytes and takes an enum's member in
+// any case, without a word. The checks of this file refuse such values first.
 
-func insist(code, problem string, holds func(v *vec.Vector, i int32) bool) check {
+func insist(code, problem string, holds func(v *vec.Vector, i int32) bool) dbshared.Check {
 	return func(v *vec.Vector, i int32) (string, string) {
 		if holds(v, i) {
 			return "", ""
@@ -28,7 +28,7 @@ func insist(code, problem string, holds func(v *vec.Vector, i int32) bool) check
 	}
 }
 
-func (c *column) checkOf(kind types.Kind) check {
+func (c *column) checkOf(kind types.Kind) dbshared.Check {
 	switch {
 	case kind == types.Int:
 		return c.checkInteger()
@@ -39,7 +39,7 @@ func (c *column) checkOf(kind types.Kind) check {
 		})
 	case kind == types.Float && (c.base == "float" || c.size > 0):
 		return insist(vec.CodeTruncation, "it would be rounded; make the column a plain DOUBLE, or round the value", c.holdsFloat)
-	case hasTicks(kind):
+	case dbshared.HasTicks(kind):
 		return c.checkTicks()
 	case c.base == "enum", c.base == "set":
 		return c.checkMembers()
@@ -52,7 +52,7 @@ func (c *column) checkOf(kind types.Kind) check {
 	return nil
 }
 
-func (c *column) checkInteger() check {
+func (c *column) checkInteger() dbshared.Check {
 	var least, most int64
 	switch bits := integerBits[c.base]; {
 	case c.base == "year":
@@ -81,7 +81,7 @@ func (c *column) holdsFloat(v *vec.Vector, i int32) bool {
 	return (c.size == 0 || survives('f', c.scale, 64)) && (c.base != "float" || float64(float32(value)) == value || survives('e', -1, 32))
 }
 
-func (c *column) checkTicks() check {
+func (c *column) checkTicks() dbshared.Check {
 	unit, epoch := decimal.Pow10[7-c.size], calendar.Join(0, 0)
 	problem := fmt.Sprintf("it keeps %d decimals of a second; cut the value with dateTrunc", c.size)
 	return func(v *vec.Vector, i int32) (string, string) {
@@ -100,7 +100,7 @@ var (
 	unescaper = strings.NewReplacer(`''`, `'`, `\\`, `\`, `\n`, "\n", `\r`, "\r", `\0`, "\x00")
 )
 
-func (c *column) checkMembers() check {
+func (c *column) checkMembers() dbshared.Check {
 	members := map[string]bool{}
 	for _, match := range member.FindAllStringSubmatch(c.Declared, -1) {
 		members[unescaper.Replace(match[1])] = true
@@ -142,7 +142,7 @@ var lacks = map[string]func(rune) bool{
 	},
 }
 
-func (c *column) checkText() check {
+func (c *column) checkText() dbshared.Check {
 	charset, _, _ := strings.Cut(c.collation, "_")
 	lacked, limit := lacks[charset], c.byteLimit()
 	if charset != "" && !strings.HasPrefix(charset, "utf8") {

@@ -134,11 +134,3 @@ func (d *database) QuoteTable(name string) (string, error) {
 }
 
 func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-func listOf(columns []dialect.Column) string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = quote(c.Name)
-	}
-	return strings.Join(names, ", ")
-}

@@ -9,13 +9,14 @@ import (
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/scalar"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 // field writes one column as SQL literals.
 type field struct {
 	column
 	// check is nil if the column holds every value.
-	check   check
+	check   dbshared.Check
 	literal func(dst []byte, v *vec.Vector, i int32) []byte
 	// insertOnly is set if LOAD DATA would read the literal otherwise than INSERT does.
 	insertOnly bool
@@ -70,19 +71,4 @@ func appendString(dst []byte, v *vec.Vector, i int32) []byte {
 		}
 	}
 	return append(append(dst, text[done:]...), '\'')
-}
-
-func (f *field) checkAll(v *vec.Vector, rows []int32, faults *vec.Faults) {
-	if f.check == nil {
-		return
-	}
-	for _, i := range rows {
-		if v.IsNull(i) {
-			continue
-		}
-		if code, problem := f.check(v, i); code != "" {
-			message := fmt.Sprintf("cannot store %.80q in a column of type %.80s: %s", convert.Format(v.Value(i), v.Type), f.Declared, problem)
-			*faults = append(*faults, vec.Fault{Row: i, Column: f.Name, Code: code, Message: message})
-		}
-	}
 }

@@ -14,6 +14,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 const (
@@ -45,11 +46,11 @@ func (s *session) NewLoader(ctx context.Context, load dialect.Load) (dialect.Loa
 	if err != nil {
 		return nil, err
 	}
-	columns, err := s.pick(ctx, load.Table, load.Columns)
+	columns, err := s.describeSome(ctx, load.Table, load.Columns)
 	if err != nil {
 		return nil, err
 	}
-	list := "(" + listOf(load.Columns) + ")"
+	list := "(" + dbshared.List(load.Columns, quote) + ")"
 	l := &loader{session: s, load: load, insert: "insert into " + table + " " + list + " values "}
 	for i, c := range columns {
 		f, err := newField(c, load.Types[i])
@@ -111,7 +112,8 @@ func (l *loader) room() int {
 
 func (b *bulk) Encode(batch *vec.Batch, faults *vec.Faults) {
 	for c := range b.fields {
-		b.fields[c].checkAll(batch.Cols[c], batch.Rows, faults)
+		f := &b.fields[c]
+		f.check.Apply(&f.Column, batch.Cols[c], batch.Rows, faults)
 	}
 	b.starts, b.ends = slices.Grow(b.starts[:0], batch.Len)[:batch.Len], slices.Grow(b.ends[:0], batch.Len)[:batch.Len]
 	data := b.data[:0]

@@ -12,6 +12,7 @@ import (
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 // connection is what the driver's connections can do. database/sql would open a lost one again.
@@ -121,7 +122,7 @@ func (s *session) ready(ctx context.Context, statement string) error {
 
 func (s *session) Begin(ctx context.Context, isolation string) error {
 	if s.InTransaction() {
-		return errors.New("an earlier script left a transaction open on this connection; commit it before this step")
+		return dbshared.ErrLeftOpen
 	}
 	if s.enclosed = false; isolation != "" {
 		level := strings.NewReplacer("snapshot", "repeatable read", "_", " ").Replace(isolation)

@@ -13,6 +13,7 @@ import (
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/scalar"
+	"pkgflow/stdlib/internal/dbshared"
 	"pkgflow/stdlib/internal/textrows"
 )
 
@@ -64,10 +65,6 @@ func (p *statement) Close() error {
 	return nil
 }
 
-func hasTicks(k types.Kind) bool {
-	return k == types.Time || k == types.DateTime || k == types.DateTimeOffset
-}
-
 func (p *statement) bind(ctx context.Context, values []types.Value) ([]driver.NamedValue, error) {
 	bound := make([]driver.NamedValue, len(values))
 	for i, value := range values {
@@ -77,7 +74,7 @@ func (p *statement) bind(ctx context.Context, values []types.Value) ([]driver.Na
 			bound[i].Value = value.Int
 		case t.Kind == types.Float:
 			bound[i].Value = value.Float
-		case hasTicks(t.Kind) && value.Int%calendar.TicksPerMicrosecond != 0:
+		case dbshared.HasTicks(t.Kind) && value.Int%calendar.TicksPerMicrosecond != 0:
 			return nil, &dialect.Error{Rejected: true, Message: fmt.Sprintf(
 				"MySQL would round %s to a microsecond; cut it with dateTrunc first", convert.Format(value, t))}
 		case t.Kind == types.DateTimeOffset:
@@ -182,12 +179,8 @@ func (s *session) Run(ctx context.Context, part string, hear dialect.Listener, a
 	return unlessRestored(part, p.Run(ctx, hear, values))
 }
 
-func (s *session) Values(ctx context.Context, query string, columns []types.Type, args ...types.Typed) (values [][]types.Value, err error) {
-	err = s.Run(ctx, query, dialect.Listener{Result: func(result dialect.Rows) (err error) {
-		values, err = textrows.Values(result, columns)
-		return err
-	}}, args...)
-	return values, err
+func (s *session) Values(ctx context.Context, query string, columns []types.Type, args ...types.Typed) ([][]types.Value, error) {
+	return textrows.ValuesByRun(ctx, s, query, columns, args)
 }
 
 // Call passes each output parameter through a variable of the session.
@@ -218,11 +211,9 @@ func (s *session) Call(ctx context.Context, part string, hear dialect.Listener, 
 	return found[0], nil
 }
 
-var errNoResult = errors.New("a source only reads; run this statement in an sql task")
-
 func (s *session) Query(ctx context.Context, query string, args ...types.Typed) (dialect.Rows, error) {
 	if !isQuery.MatchString(query) {
-		return nil, errNoResult
+		return nil, dbshared.ErrNoResult
 	}
 	// WITH may lead to an UPDATE or a DELETE.
 	if isWith.MatchString(query) {
@@ -257,7 +248,7 @@ func (s *session) Query(ctx context.Context, query string, args ...types.Typed) 
 // DescribeQuery asks for no rows, since the driver keeps a prepared statement's columns to itself.
 func (s *session) DescribeQuery(ctx context.Context, query string, args ...types.Typed) (columns []dialect.Column, err error) {
 	if !isQuery.MatchString(query) {
-		return nil, errNoResult
+		return nil, dbshared.ErrNoResult
 	}
 	of, _ := unzip(args)
 	p, err := s.prepare(ctx, query, of)
@@ -274,7 +265,7 @@ func (s *session) DescribeQuery(ctx context.Context, query string, args ...types
 		err = s.Run(ctx, "("+query+"\n) limit 0", hear, args...)
 	}
 	if isError(err, syntaxError) {
-		return nil, errNoResult
+		return nil, dbshared.ErrNoResult
 	}
 	return columns, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 var (
@@ -38,11 +39,7 @@ func (s *session) Tables(ctx context.Context) ([]string, error) {
 		select case when pg_table_is_visible(c.oid) then c.relname::text else n.nspname || '.' || c.relname end
 		from pg_class c join pg_namespace n on n.oid = c.relnamespace
 		where c.relkind in ('r', 'p', 'v', 'm', 'f') and n.nspname not in ('pg_catalog', 'information_schema')`, []types.Type{textType})
-	names := make([]string, len(found))
-	for i, row := range found {
-		names[i] = row[0].Str
-	}
-	return names, err
+	return dbshared.FirstTexts(found), err
 }
 
 // column is a real column, with the base type of a domain.
@@ -53,6 +50,8 @@ type column struct {
 	// textual is set for a type whose binary form is its text, such as an enum.
 	textual bool
 }
+
+func (c column) Plain() dialect.Column { return c.Column }
 
 const columnsQuery = `
 	with recursive based (number, type, modifier, required, defaulted) as (
@@ -85,11 +84,7 @@ func (s *session) columnsOf(ctx context.Context, table string) ([]column, error)
 
 func (s *session) DescribeTable(ctx context.Context, name string) ([]dialect.Column, error) {
 	columns, err := s.columnsOf(ctx, name)
-	described := make([]dialect.Column, len(columns))
-	for i, c := range columns {
-		described[i] = c.Column
-	}
-	return described, err
+	return dbshared.Plain(columns), err
 }
 
 var kindsByOID = map[uint32]types.Kind{

@@ -2,22 +2,18 @@ package postgres
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"strings"
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 func (d *database) TransactionalDDL() bool { return true }
 
 func (d *database) UpdateFrom(join dialect.Join, sets []dialect.Set) string {
-	lines := make([]string, len(sets))
-	for i, set := range sets {
-		lines[i] = set.Column + " = " + set.Value
-	}
-	return fmt.Sprintf("update %s as t set %s from %s as s where %s", join.Table, strings.Join(lines, ", "), join.Stage, join.On)
+	return fmt.Sprintf("update %s as t set %s from %s as s where %s", join.Table, dbshared.Assignments(sets), join.Stage, join.On)
 }
 
 func (d *database) DeleteFrom(join dialect.Join) string {
@@ -37,7 +33,10 @@ func (s *session) CreateStage(ctx context.Context, table string, like []dialect.
 	if err != nil {
 		return "", err
 	}
-	list := []string{listOf(like)}[:min(len(like), 1)]
+	var list []string
+	for _, c := range like {
+		list = append(list, quote(c.Name))
+	}
 	for _, c := range extra {
 		declared, err := s.database.ColumnType(c.Type)
 		if err != nil {
@@ -45,13 +44,13 @@ func (s *session) CreateStage(ctx context.Context, table string, like []dialect.
 		}
 		list = append(list, "null::"+declared+" as "+quote(c.Name))
 	}
-	name := "pg_temp.pkg_stage_" + strings.ToLower(rand.Text()[:8])
+	name := "pg_temp." + dbshared.NewStageName()
 	return name, s.command(ctx, fmt.Sprintf("create temporary table %s as select %s from %s with no data", name, strings.Join(list, ", "), quoted))
 }
 
 // TuneStage gathers statistics, which autovacuum never does for a temporary table.
 func (s *session) TuneStage(ctx context.Context, stage string, key []dialect.Column) error {
-	return s.command(ctx, "analyze "+stage+" ("+listOf(key)+")")
+	return s.command(ctx, "analyze "+stage+" ("+dbshared.List(key, quote)+")")
 }
 
 func (s *session) ClearStage(ctx context.Context, stage string) error {
@@ -67,7 +66,7 @@ func (s *session) InsertFrom(ctx context.Context, table string, columns []dialec
 	if err != nil {
 		return 0, err
 	}
-	rows, err := s.Exec(ctx, "insert into "+quoted+" ("+listOf(columns)+") overriding system value "+query, args...)
+	rows, err := s.Exec(ctx, "insert into "+quoted+" ("+dbshared.List(columns, quote)+") overriding system value "+query, args...)
 	if err != nil || rows == 0 {
 		return rows, err
 	}

@@ -18,6 +18,7 @@ import (
 	"pkgflow/runtime/decimal"
 	"pkgflow/runtime/scalar"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 // form is how a value stands in a binary COPY.
@@ -46,8 +47,8 @@ type field struct {
 	column
 	form  form
 	scale int
-	// check says why the column would not hold a value exactly. It is nil if it holds them all.
-	check     func(v *vec.Vector, i int32) (code, problem string)
+	// check is nil if the column holds every value.
+	check     dbshared.Check
 	formatter *convert.Formatter
 }
 
@@ -84,7 +85,7 @@ func newField(c column, t types.Type) (f field, err error) {
 	return f, err
 }
 
-func (f field) checkOf(kind types.Kind) func(*vec.Vector, int32) (string, string) {
+func (f field) checkOf(kind types.Kind) dbshared.Check {
 	switch {
 	case f.form == asInt16:
 		return checkRange(math.MaxInt16)
@@ -96,7 +97,7 @@ func (f field) checkOf(kind types.Kind) func(*vec.Vector, int32) (string, string
 		return checkCents
 	case kind == types.String:
 		return checkText(f.oid)
-	case hasTicks(kind):
+	case dbshared.HasTicks(kind):
 		digits := int64(6)
 		if f.modifier >= 0 && f.form != unknownForm {
 			digits = f.modifier
@@ -106,7 +107,7 @@ func (f field) checkOf(kind types.Kind) func(*vec.Vector, int32) (string, string
 	return nil
 }
 
-func checkRange(most int64) func(*vec.Vector, int32) (string, string) {
+func checkRange(most int64) dbshared.Check {
 	problem := fmt.Sprintf("it holds %d to %d; make the column bigint", -most-1, most)
 	return func(v *vec.Vector, i int32) (string, string) {
 		if v.Ints[i] > most || v.Ints[i] < -most-1 {
@@ -135,7 +136,7 @@ func checkCents(v *vec.Vector, i int32) (code, problem string) {
 	return "", ""
 }
 
-func checkText(oid uint32) func(*vec.Vector, int32) (string, string) {
+func checkText(oid uint32) dbshared.Check {
 	return func(v *vec.Vector, i int32) (string, string) {
 		if strings.IndexByte(v.Strs[i], 0) >= 0 {
 			return vec.CodeEncoding, "PostgreSQL's text cannot hold the character U+0000; take it out with replace, or make the column bytea"
@@ -147,7 +148,7 @@ func checkText(oid uint32) func(*vec.Vector, int32) (string, string) {
 	}
 }
 
-func checkFraction(digits int64) func(*vec.Vector, int32) (string, string) {
+func checkFraction(digits int64) dbshared.Check {
 	unit := decimal.Pow10[7-digits]
 	problem := fmt.Sprintf("it keeps %d decimals of a second; cut the value with dateTrunc", digits)
 	return func(v *vec.Vector, i int32) (string, string) {

@@ -3,13 +3,11 @@ package postgres
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
-	"pkgflow/runtime/convert"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 type loader struct {
@@ -44,12 +42,11 @@ func (s *session) NewLoader(ctx context.Context, load dialect.Load) (dialect.Loa
 	if l.table, err = s.database.QuoteTable(load.Table); err != nil {
 		return nil, err
 	}
-	for i, wanted := range load.Columns {
-		at := slices.IndexFunc(columns, func(c column) bool { return c.Name == wanted.Name })
-		if at < 0 {
-			return nil, fmt.Errorf("the table has lost its column %s", wanted.Name)
-		}
-		f, err := newField(columns[at], load.Types[i])
+	if columns, err = dbshared.Pick(columns, load.Columns); err != nil {
+		return nil, err
+	}
+	for i, c := range columns {
+		f, err := newField(c, load.Types[i])
 		if err != nil {
 			return nil, err
 		}
@@ -60,21 +57,13 @@ func (s *session) NewLoader(ctx context.Context, load dialect.Load) (dialect.Loa
 		return nil, err
 	}
 	l.sifts = load.AllRejects || len(hooks) > 0
-	if l.statement = "copy " + l.table + " (" + listOf(load.Columns) + ") from stdin"; l.binary {
+	if l.statement = "copy " + l.table + " (" + dbshared.List(load.Columns, quote) + ") from stdin"; l.binary {
 		l.statement += " (format binary)"
 	}
 	if load.TableLock != nil && *load.TableLock {
 		l.statement = "lock table " + l.table + " in exclusive mode; " + l.statement
 	}
 	return l, nil
-}
-
-func listOf(columns []dialect.Column) string {
-	names := make([]string, len(columns))
-	for i, c := range columns {
-		names[i] = quote(c.Name)
-	}
-	return strings.Join(names, ", ")
 }
 
 func (l *loader) NewBulk() dialect.Bulk { return &bulk{loader: l} }
@@ -122,7 +111,8 @@ type bulk struct {
 
 func (b *bulk) Encode(batch *vec.Batch, faults *vec.Faults) {
 	for c := range b.fields {
-		b.fields[c].checkAll(batch.Cols[c], batch.Rows, faults)
+		f := &b.fields[c]
+		f.check.Apply(&f.Column, batch.Cols[c], batch.Rows, faults)
 	}
 	b.starts, b.ends = slices.Grow(b.starts[:0], batch.Len)[:batch.Len], slices.Grow(b.ends[:0], batch.Len)[:batch.Len]
 	data := b.data[:0]
@@ -142,21 +132,6 @@ func (b *bulk) Encode(batch *vec.Batch, faults *vec.Faults) {
 		b.ends[i] = len(data)
 	}
 	b.data = data
-}
-
-func (f *field) checkAll(v *vec.Vector, rows []int32, faults *vec.Faults) {
-	if f.check == nil {
-		return
-	}
-	for _, i := range rows {
-		if v.IsNull(i) {
-			continue
-		}
-		if code, problem := f.check(v, i); code != "" {
-			message := fmt.Sprintf("cannot store %.80q in a column of type %s: %s", convert.Format(v.Value(i), v.Type), f.Declared, problem)
-			*faults = append(*faults, vec.Fault{Row: i, Column: f.Name, Code: code, Message: message})
-		}
-	}
 }
 
 func (b *bulk) Send(ctx context.Context, rows []int32, rejects *vec.Faults) (ignored int64, err error) {

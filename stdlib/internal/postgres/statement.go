@@ -16,6 +16,7 @@ import (
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/dbshared"
 	"pkgflow/stdlib/internal/textrows"
 )
 
@@ -26,10 +27,6 @@ var parameterTypes = map[types.Kind]uint32{
 	types.UUID: pgtype.UUIDOID,
 }
 
-func hasTicks(k types.Kind) bool {
-	return k == types.Time || k == types.DateTime || k == types.DateTimeOffset
-}
-
 // parameter spells a value for the server; nil is null.
 func parameter(value types.Value, t types.Type) ([]byte, error) {
 	switch {
@@ -37,7 +34,7 @@ func parameter(value types.Value, t types.Type) ([]byte, error) {
 		return nil, nil
 	case t.Kind == types.Bytes:
 		return hex.AppendEncode([]byte(`\x`), vec.Bytes(value.Str)), nil
-	case hasTicks(t.Kind) && value.Int%calendar.TicksPerMicrosecond != 0:
+	case dbshared.HasTicks(t.Kind) && value.Int%calendar.TicksPerMicrosecond != 0:
 		return nil, &dialect.Error{Rejected: true, Message: fmt.Sprintf(
 			"PostgreSQL would round %s to a microsecond; cut it with dateTrunc first", convert.Format(value, t))}
 	}
@@ -136,15 +133,9 @@ func (s *session) Call(ctx context.Context, part string, hear dialect.Listener, 
 	return found[0], nil
 }
 
-func (s *session) Values(ctx context.Context, query string, columns []types.Type, args ...types.Typed) (values [][]types.Value, err error) {
-	err = s.Run(ctx, query, dialect.Listener{Result: func(result dialect.Rows) (err error) {
-		values, err = textrows.Values(result, columns)
-		return err
-	}}, args...)
-	return values, err
+func (s *session) Values(ctx context.Context, query string, columns []types.Type, args ...types.Typed) ([][]types.Value, error) {
+	return textrows.ValuesByRun(ctx, s, query, columns, args)
 }
-
-var errNoResult = errors.New("a source only reads; run this statement in an sql task")
 
 func (s *session) Query(ctx context.Context, query string, args ...types.Typed) (dialect.Rows, error) {
 	// Asking first keeps a statement that gives no rows from being run.
@@ -165,7 +156,7 @@ func (s *session) Query(ctx context.Context, query string, args ...types.Typed) 
 	}
 	if q.rows = newRows(ctx, result, query); len(q.Names) == 0 {
 		_, err = q.Next()
-		return nil, errors.Join(cmp.Or(err, errNoResult), q.Close())
+		return nil, errors.Join(cmp.Or(err, dbshared.ErrNoResult), q.Close())
 	}
 	return q, nil
 }
@@ -179,7 +170,7 @@ func (s *session) DescribeQuery(ctx context.Context, query string, args ...types
 		return nil, explain(ctx, err, query)
 	}
 	if len(described.Fields) == 0 {
-		return nil, errNoResult
+		return nil, dbshared.ErrNoResult
 	}
 	columns := make([]dialect.Column, len(described.Fields))
 	for i, field := range described.Fields {

@@ -8,6 +8,7 @@ import (
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 var (
@@ -30,11 +31,7 @@ func (s *session) HasTable(ctx context.Context, name string) (bool, error) {
 
 func (s *session) Tables(ctx context.Context) ([]string, error) {
 	found, err := s.Values(ctx, `select name from pragma_table_list where name not glob 'sqlite_*'`, []types.Type{textType})
-	names := make([]string, len(found))
-	for i, row := range found {
-		names[i] = row[0].Str
-	}
-	return names, err
+	return dbshared.FirstTexts(found), err
 }
 
 // A primary key that has no index of its own is the rowid. SQLite numbers a row that leaves

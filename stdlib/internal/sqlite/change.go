@@ -2,24 +2,18 @@ package sqlite
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"strings"
 
-	"github.com/ncruces/go-sqlite3"
-
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 func (d *database) TransactionalDDL() bool { return true }
 
 func (d *database) UpdateFrom(join dialect.Join, sets []dialect.Set) string {
-	lines := make([]string, len(sets))
-	for i, set := range sets {
-		lines[i] = set.Column + " = " + set.Value
-	}
-	return fmt.Sprintf("update %s as t set %s from %s as s where %s", join.Table, strings.Join(lines, ", "), join.Stage, join.On)
+	return fmt.Sprintf("update %s as t set %s from %s as s where %s", join.Table, dbshared.Assignments(sets), join.Stage, join.On)
 }
 
 func (d *database) DeleteFrom(join dialect.Join) string {
@@ -55,12 +49,12 @@ func (s *session) CreateStage(ctx context.Context, table string, like []dialect.
 		}
 		lines = append(lines, quote(column.Name)+" "+declared)
 	}
-	name := "temp.pkg_stage_" + strings.ToLower(rand.Text()[:8])
+	name := "temp." + dbshared.NewStageName()
 	return name, s.command(ctx, "create table "+name+" ("+strings.Join(lines, ", ")+")")
 }
 
 func (s *session) TuneStage(ctx context.Context, stage string, key []dialect.Column) error {
-	return s.command(ctx, fmt.Sprintf("create index if not exists %s_key on %s (%s)", stage, strings.TrimPrefix(stage, "temp."), listOf(key)))
+	return s.command(ctx, fmt.Sprintf("create index if not exists %s_key on %s (%s)", stage, strings.TrimPrefix(stage, "temp."), dbshared.List(key, quote)))
 }
 
 func (s *session) ClearStage(ctx context.Context, stage string) error {
@@ -71,20 +65,12 @@ func (s *session) DropStage(ctx context.Context, stage string) error {
 	return s.command(ctx, "drop table if exists "+stage)
 }
 
-func listOf(columns []dialect.Column) string {
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = quote(column.Name)
-	}
-	return strings.Join(names, ", ")
-}
-
 func (s *session) InsertFrom(ctx context.Context, table string, columns []dialect.Column, query string, args ...types.Typed) (int64, error) {
 	quoted, err := s.database.QuoteTable(table)
 	if err != nil {
 		return 0, err
 	}
-	return s.Exec(ctx, "insert into "+quoted+" ("+listOf(columns)+") "+query, args...)
+	return s.Exec(ctx, "insert into "+quoted+" ("+dbshared.List(columns, quote)+") "+query, args...)
 }
 
 // Truncate relies on SQLite, which frees the pages wholesale when a delete has no condition.
@@ -116,40 +102,4 @@ func (s *session) Indexes(ctx context.Context, name string) ([]dialect.Index, er
 		}
 	}
 	return indexes, err
-}
-
-type prepared struct {
-	session *session
-	stmt    *sqlite3.Stmt
-	text    string
-	args    []types.Type
-}
-
-func (s *session) Prepare(ctx context.Context, statement string, args []types.Type) (dialect.Statement, error) {
-	p := &prepared{session: s, text: statement, args: args}
-	nulls := make([]types.Typed, len(args))
-	for i := range nulls {
-		nulls[i].Value.Null = true
-	}
-	return p, s.do(ctx, statement, func() (err error) {
-		p.stmt, err = s.prepare(statement, nulls)
-		return err
-	})
-}
-
-func (p *prepared) Run(ctx context.Context, hear dialect.Listener, args []types.Value) error {
-	return p.session.do(ctx, p.text, func() error {
-		for i, value := range args {
-			if err := bind(p.stmt, i+1, types.Typed{Type: p.args[i], Value: value}); err != nil {
-				return err
-			}
-		}
-		defer func() { _ = p.stmt.Reset() }() // it repeats the statement's last error
-		return p.session.run(ctx, p.stmt, hear)
-	})
-}
-
-func (p *prepared) Close() error {
-	_ = p.stmt.Close() // likewise
-	return nil
 }

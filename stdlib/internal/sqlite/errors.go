@@ -58,3 +58,8 @@ func outOfMemory(recovered any) error {
 	}
 	return fmt.Errorf("SQLite needs more than its %d MiB of memory; work on smaller values", memoryLimit>>20)
 }
+
+// rejected reports whether a failure is the fault of a row's values.
+func rejected(err error) bool {
+	return errors.Is(err, sqlite3.CONSTRAINT) || errors.Is(err, sqlite3.MISMATCH) || errors.Is(err, sqlite3.TOOBIG)
+}

@@ -154,11 +154,6 @@ func (b *bulk) insert(stmt *sqlite3.Stmt, rows []int32) (err error) {
 	return stmt.Exec()
 }
 
-// rejected reports whether a failure is the fault of a row's values.
-func rejected(err error) bool {
-	return errors.Is(err, sqlite3.CONSTRAINT) || errors.Is(err, sqlite3.MISMATCH) || errors.Is(err, sqlite3.TOOBIG)
-}
-
 func (b *bulk) rejection(row int32, err error) vec.Fault {
 	text := message(err)
 	fault := vec.Fault{Row: row, Code: vec.CodeRejected, Message: "the database rejected the row: " + text}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/ncruces/go-sqlite3"
@@ -14,6 +13,7 @@ import (
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/scalar"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/textrows"
 )
 
 // fetchBytes ends a batch of long values early.
@@ -72,26 +72,8 @@ func (r *rows) Fetch(b *vec.Batch, from []int, limit int, faults *vec.Faults) er
 	}
 	b.Len, b.Rows = int(count), vec.AllRows(int(count))
 	*faults = faults.Sorted()
-	r.keepRecords(b, *faults)
+	textrows.KeepRecords(b, *faults, len(r.readers), func(row int32, column int) string { return r.readers[column].spell(row) })
 	return err
-}
-
-func (r *rows) keepRecords(b *vec.Batch, faults vec.Faults) {
-	if b.Origin == nil {
-		return
-	}
-	b.Origin.Records = nil
-	if len(faults) == 0 {
-		return
-	}
-	b.Origin.Records = make([]string, b.Len)
-	fields := make([]string, len(r.readers))
-	for _, fault := range faults {
-		for i, reader := range r.readers {
-			fields[i] = reader.spell(fault.Row)
-		}
-		b.Origin.Records[fault.Row] = strings.Join(fields, ",")
-	}
 }
 
 // columnReader fills a vector from a column whose cells may each have any storage class. A
@@ -229,14 +211,10 @@ func (c *columnReader) finish() vec.Faults {
 	return c.faults
 }
 
-// spell returns a cell as a field of a comma-separated record.
+// spell returns a cell as the text that it came as, or else as its value.
 func (c *columnReader) spell(i int32) string {
-	text := c.text.Strs[i]
 	if _, hasText := slices.BinarySearch(c.pending, i); !hasText && !c.into.IsNull(i) {
-		text = convert.Format(c.into.Value(i), c.into.Type)
+		return convert.Format(c.into.Value(i), c.into.Type)
 	}
-	if strings.ContainsAny(text, ",\"\r\n") {
-		return quote(text)
-	}
-	return text
+	return c.text.Strs[i]
 }

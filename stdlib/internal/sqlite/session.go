@@ -2,11 +2,12 @@ package sqlite
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 type session struct {
@@ -39,7 +40,7 @@ func (s *session) command(ctx context.Context, statement string) error {
 // waiting. SQLite is serializable, which satisfies every isolation level.
 func (s *session) Begin(ctx context.Context, _ string) error {
 	if s.InTransaction() {
-		return errors.New("an earlier script left a transaction open on this connection; commit it before this step")
+		return dbshared.ErrLeftOpen
 	}
 	s.enclosed = false
 	err := s.command(ctx, "begin immediate")

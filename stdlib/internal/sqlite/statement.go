@@ -12,6 +12,8 @@ import (
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/dbshared"
+	"pkgflow/stdlib/internal/textrows"
 )
 
 // prepare compiles one statement and binds its arguments.
@@ -116,15 +118,8 @@ func (s *session) run(ctx context.Context, stmt *sqlite3.Stmt, hear dialect.List
 }
 
 func (s *session) Values(ctx context.Context, query string, columns []types.Type, args ...types.Typed) (values [][]types.Value, err error) {
-	wanted, from := make([]types.Column, len(columns)), make([]int, len(columns))
-	for i, t := range columns {
-		wanted[i].Type, from[i] = t, i
-	}
-	err = s.with(ctx, query, args, func(stmt *sqlite3.Stmt) error {
-		if stmt.ColumnCount() != len(columns) {
-			return fmt.Errorf("the query gives %d columns, but %d are needed", stmt.ColumnCount(), len(columns))
-		}
-		values, err = dialect.Collect(&rows{ctx: ctx, session: s, stmt: stmt}, wanted, from, 0)
+	err = s.with(ctx, query, args, func(stmt *sqlite3.Stmt) (err error) {
+		values, err = textrows.Values(&rows{ctx: ctx, session: s, stmt: stmt}, columns)
 		return err
 	})
 	return values, err
@@ -138,7 +133,7 @@ func (s *session) Query(ctx context.Context, query string, args ...types.Typed) 
 		}
 		if !result.stmt.ReadOnly() || result.stmt.ColumnCount() == 0 {
 			_ = result.Close()
-			return errors.New("a source only reads; run this statement in an sql task")
+			return dbshared.ErrNoResult
 		}
 		return nil
 	})
@@ -163,4 +158,40 @@ func (s *session) DescribeQuery(ctx context.Context, query string, args ...types
 		columns = append(columns, dialect.Column{Name: name, Type: t.OrNull()})
 	}
 	return columns, result.Close()
+}
+
+type prepared struct {
+	session *session
+	stmt    *sqlite3.Stmt
+	text    string
+	args    []types.Type
+}
+
+func (s *session) Prepare(ctx context.Context, statement string, args []types.Type) (dialect.Statement, error) {
+	p := &prepared{session: s, text: statement, args: args}
+	nulls := make([]types.Typed, len(args))
+	for i := range nulls {
+		nulls[i].Value.Null = true
+	}
+	return p, s.do(ctx, statement, func() (err error) {
+		p.stmt, err = s.prepare(statement, nulls)
+		return err
+	})
+}
+
+func (p *prepared) Run(ctx context.Context, hear dialect.Listener, args []types.Value) error {
+	return p.session.do(ctx, p.text, func() error {
+		for i, value := range args {
+			if err := bind(p.stmt, i+1, types.Typed{Type: p.args[i], Value: value}); err != nil {
+				return err
+			}
+		}
+		defer func() { _ = p.stmt.Reset() }() // it repeats the statement's last error
+		return p.session.run(ctx, p.stmt, hear)
+	})
+}
+
+func (p *prepared) Close() error {
+	_ = p.stmt.Close() // likewise
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 // lookUp runs a query of the catalog that holds a table. In it, `sys.` stands for that catalog,
@@ -23,14 +24,6 @@ func (s *session) lookUp(ctx context.Context, table tableName, query string, col
 	return s.Values(ctx, query, columns, append([]types.Typed{text(table.quoted())}, more...)...)
 }
 
-func firstTexts(found [][]types.Value) []string {
-	texts := make([]string, len(found))
-	for i, row := range found {
-		texts[i] = row[0].Str
-	}
-	return texts
-}
-
 func (s *session) HasTable(ctx context.Context, name string) (bool, error) {
 	columns, err := s.describe(ctx, name)
 	return len(columns) > 0, err
@@ -39,7 +32,7 @@ func (s *session) HasTable(ctx context.Context, name string) (bool, error) {
 func (s *session) Tables(ctx context.Context) ([]string, error) {
 	found, err := s.Values(ctx, `select name, schema_name(schema_id), schema_name() from sys.objects where type in ('U', 'V') and is_ms_shipped = 0`,
 		[]types.Type{textType, textType, textType})
-	names := firstTexts(found)
+	names := dbshared.FirstTexts(found)
 	for i, row := range found {
 		if row[1].Str != row[2].Str {
 			names[i] = row[1].Str + "." + names[i]
@@ -98,11 +91,7 @@ func (s *session) describeSynonym(ctx context.Context, synonym tableName) ([][]t
 
 func (s *session) DescribeTable(ctx context.Context, name string) ([]dialect.Column, error) {
 	found, err := s.describe(ctx, name)
-	columns := make([]dialect.Column, len(found))
-	for i, c := range found {
-		columns[i] = c.Column
-	}
-	return columns, err
+	return dbshared.Plain(found), err
 }
 
 // describeSome returns all that is known of some columns of a table.
@@ -114,15 +103,7 @@ func (s *session) describeSome(ctx context.Context, table string, wanted []diale
 	if err != nil {
 		return nil, err
 	}
-	columns := make([]column, len(wanted))
-	for i, w := range wanted {
-		at := slices.IndexFunc(all, func(c column) bool { return c.Name == w.Name })
-		if at < 0 {
-			return nil, fmt.Errorf("table %s has no column %s", table, w.Name)
-		}
-		columns[i] = all[at]
-	}
-	return columns, nil
+	return dbshared.Pick(all, wanted)
 }
 
 func (s *session) CreateTable(ctx context.Context, name string, columns []types.Column) error {

@@ -3,23 +3,19 @@ package sqlserver
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"slices"
 	"strings"
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 func (d *database) TransactionalDDL() bool { return true }
 
 func (d *database) UpdateFrom(join dialect.Join, sets []dialect.Set) string {
-	lines := make([]string, len(sets))
-	for i, set := range sets {
-		lines[i] = set.Column + " = " + set.Value
-	}
-	return fmt.Sprintf("update t set %s from %s as t join %s as s on %s", strings.Join(lines, ", "), join.Table, join.Stage, join.On)
+	return fmt.Sprintf("update t set %s from %s as t join %s as s on %s", dbshared.Assignments(sets), join.Table, join.Stage, join.On)
 }
 
 func (d *database) DeleteFrom(join dialect.Join) string {
@@ -68,7 +64,7 @@ func (s *session) CreateStage(ctx context.Context, table string, like []dialect.
 		}
 		lines[i] += " null"
 	}
-	name := "#pkg_stage_" + strings.ToLower(rand.Text()[:8])
+	name := "#" + dbshared.NewStageName()
 	if err := s.command(ctx, "create table "+name+" ("+strings.Join(lines, ", ")+")"); err != nil {
 		return "", err
 	}
@@ -113,17 +109,14 @@ func (s *session) InsertFrom(ctx context.Context, name string, columns []dialect
 	if err != nil {
 		return 0, err
 	}
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = quote(column.Name)
-	}
+
 	if slices.ContainsFunc(columns, func(c dialect.Column) bool { return c.Identity }) {
 		if err := s.command(ctx, "set identity_insert "+table+" on"); err != nil {
 			return 0, err
 		}
 		defer func() { err = cmp.Or(err, s.send(context.WithoutCancel(ctx), "set identity_insert "+table+" off")) }()
 	}
-	return s.Exec(ctx, "insert into "+table+" ("+strings.Join(names, ", ")+") "+query, args...)
+	return s.Exec(ctx, "insert into "+table+" ("+dbshared.List(columns, quote)+") "+query, args...)
 }
 
 // TRUNCATE would restart an identity, so that new rows took the keys of old ones, and would pass
@@ -163,7 +156,7 @@ func (s *session) Indexes(ctx context.Context, name string) ([]dialect.Index, er
 	}
 	found, err := s.lookUp(ctx, table, indexesQuery, []types.Type{textType})
 	indexes := make([]dialect.Index, len(found))
-	for i, index := range firstTexts(found) {
+	for i, index := range dbshared.FirstTexts(found) {
 		alter := "alter index " + quote(index) + " on " + table.quoted()
 		indexes[i] = dialect.Index{Name: index, Suspend: alter + " disable", Restore: alter + " rebuild"}
 	}

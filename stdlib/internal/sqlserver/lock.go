@@ -3,7 +3,6 @@ package sqlserver
 import (
 	"context"
 
-	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
 )
 
@@ -14,6 +13,6 @@ func (s *session) TakeTurn(ctx context.Context, table string) error {
 	_, err := s.Exec(ctx, `declare @status int, @resource nvarchar(255) = concat('pkg_', object_id(@p1));
 exec @status = sp_getapplock @Resource = @resource, @LockMode = 'Exclusive', @LockOwner = 'Transaction';
 if @status < 0 raiserror('another load has the table, and waiting for it ended with status %d', 16, 1, @status)`,
-		types.Typed{Type: types.Of(types.String), Value: types.Value{Str: table}})
+		text(table))
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	mssql "github.com/microsoft/go-mssqldb"
 
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/dbshared"
 )
 
 type session struct {
@@ -81,7 +82,7 @@ func (s *session) send(ctx context.Context, statement string) error {
 
 func (s *session) Begin(ctx context.Context, isolation string) error {
 	if s.InTransaction() {
-		return errors.New("an earlier script left a transaction open on this connection; commit it before this step")
+		return dbshared.ErrLeftOpen
 	}
 	s.leaveTransaction(ctx)
 	statement := "begin transaction"

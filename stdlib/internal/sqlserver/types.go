@@ -48,6 +48,8 @@ type column struct {
 	encrypted                  bool
 }
 
+func (c column) Plain() dialect.Column { return c.Column }
+
 var kinds = map[string]types.Kind{
 	"bit": types.Bool, "tinyint": types.Int, "smallint": types.Int, "int": types.Int, "bigint": types.Int,
 	"real": types.Float, "float": types.Float,

@@ -8,7 +8,6 @@ import (
 
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/convert"
-	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/vec"
 )
 
@@ -63,7 +62,7 @@ func (r *Result) Fetch(b *vec.Batch, from []int, limit int, faults *vec.Faults) 
 		*faults = append(*faults, c.finish(b.Rows)...)
 	}
 	*faults = faults.Sorted()
-	r.keepRecords(b, *faults)
+	KeepRecords(b, *faults, len(r.readers), func(row int32, column int) string { return r.readers[column].text.Strs[row] })
 	return nil
 }
 
@@ -82,7 +81,8 @@ func (r *Result) prepare(b *vec.Batch, from []int) error {
 	return nil
 }
 
-func (r *Result) keepRecords(b *vec.Batch, faults vec.Faults) {
+// KeepRecords gives each bad row of a fetched batch a record: its cells' texts, as a line of CSV.
+func KeepRecords(b *vec.Batch, faults vec.Faults, columns int, text func(row int32, column int) string) {
 	if b.Origin == nil {
 		return
 	}
@@ -90,27 +90,15 @@ func (r *Result) keepRecords(b *vec.Batch, faults vec.Faults) {
 		return
 	}
 	b.Origin.Records = make([]string, b.Len)
-	fields := make([]string, len(r.readers))
+	fields := make([]string, columns)
 	for _, fault := range faults {
-		for i, c := range r.readers {
-			if fields[i] = c.text.Strs[fault.Row]; strings.ContainsAny(fields[i], ",\"\r\n") {
+		for i := range fields {
+			if fields[i] = text(fault.Row, i); strings.ContainsAny(fields[i], ",\"\r\n") {
 				fields[i] = `"` + strings.ReplaceAll(fields[i], `"`, `""`) + `"`
 			}
 		}
 		b.Origin.Records[fault.Row] = strings.Clone(strings.Join(fields, ","))
 	}
-}
-
-// Values reads a whole result, for dialect.Session's method of that name.
-func Values(rows dialect.Rows, columns []types.Type) ([][]types.Value, error) {
-	if len(rows.Columns()) != len(columns) {
-		return nil, fmt.Errorf("the query gives %d columns, but %d are needed", len(rows.Columns()), len(columns))
-	}
-	wanted, from := make([]types.Column, len(columns)), make([]int, len(columns))
-	for i, t := range columns {
-		wanted[i].Type, from[i] = t, i
-	}
-	return dialect.Collect(rows, wanted, from, 0)
 }
 
 type reader struct {
