@@ -5,7 +5,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/xml"
-	"fmt"
 	"io"
 	"path/filepath"
 	"strconv"
@@ -17,6 +16,7 @@ import (
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/datafile"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 type destinationProperties struct {
@@ -31,49 +31,31 @@ func (p *destinationProperties) Traits(func(string) bool) spec.Traits {
 	return spec.Traits{ReadsNamed: len(p.Columns) > 0}
 }
 
-// mistake is a value that a property cannot take. The compiler reports it for a literal, and
-// the run for a computed one.
-type mistake struct{ property, cause, remedy string }
-
-func firstMistake(mistakes []mistake) error {
-	if len(mistakes) == 0 {
-		return nil
-	}
-	return plugin.Errorf(codeProperty, "%s; %s", mistakes[0].cause, mistakes[0].remedy)
-}
-
-func report(c spec.Checker, mistakes []mistake) {
-	for _, m := range mistakes {
-		c.Errorf(m.property, m.remedy, "%s", m.cause)
-	}
-}
-
-func (p *destinationProperties) mistakes(input []types.Column) (mistakes []mistake) {
+func (p *destinationProperties) mistakes(input []types.Column) (mistakes mistake.List) {
 	const longestName = 31
 	if p.Sheet == "" || textLength(p.Sheet) > longestName || strings.ContainsAny(p.Sheet, `\/?*[]:`) ||
 		strings.Trim(p.Sheet, "'") != p.Sheet || strings.ContainsFunc(p.Sheet, unicode.IsControl) {
-		mistakes = append(mistakes, mistake{"sheet", fmt.Sprintf("Excel does not take %q as the name of a sheet", p.Sheet),
-			`use 1 to 31 characters, without \ / ? * [ ] : or an outer apostrophe`})
+		mistakes.Addf("sheet", `use 1 to 31 characters, without \ / ? * [ ] : or an outer apostrophe`, "Excel does not take %q as the name of a sheet", p.Sheet)
 	}
 	switch extension := strings.ToLower(filepath.Ext(string(p.Path))); extension {
 	case ".xls", ".xlsb", ".xlsm", ".csv", ".gz", ".gzip", ".zst", ".zstd":
-		mistakes = append(mistakes, mistake{"path", "an .xlsx workbook is written, which Excel would not open as " + extension, "end the name in .xlsx"})
+		mistakes.Addf("path", "end the name in .xlsx", "an .xlsx workbook is written, which Excel would not open as %s", extension)
 	}
 	columns := plugin.Written(input, p.Columns)
 	if len(columns) > maxColumns {
-		mistakes = append(mistakes, mistake{"", fmt.Sprintf("a sheet holds %d columns, and there are %d", maxColumns, len(columns)), "write fewer"})
+		mistakes.Addf("", "write fewer", "a sheet holds %d columns, and there are %d", maxColumns, len(columns))
 	}
 	for _, column := range columns {
 		if column.Type.Kind == types.List || column.Type.Kind == types.Record {
-			mistakes = append(mistakes, mistake{"", fmt.Sprintf("the column %s is a %s, which a cell cannot hold", column.Name, column.Type),
-				"turn it into a string, or write `column` lines that leave it out"})
+			mistakes.Addf("", "turn it into a string, or write `column` lines that leave it out",
+				"the column %s is a %s, which a cell cannot hold", column.Name, column.Type)
 		}
 	}
 	return mistakes
 }
 
 func checkDestination(p *destinationProperties, c spec.Checker) {
-	report(c, p.mistakes(c.Inputs()[0].Columns))
+	p.mistakes(c.Inputs()[0].Columns).Report(c)
 }
 
 // Validate checks that the file can be made.
@@ -81,7 +63,7 @@ func (p *destinationProperties) Validate(v plugin.Validation) error {
 	if _, err := datafile.ValidateTarget(v, p.Path); err != nil {
 		return err
 	}
-	return firstMistake(p.mistakes(v.Inputs()[0]))
+	return p.mistakes(v.Inputs()[0]).BareErr(mistake.Code)
 }
 
 // destination is a workbook that is being written.
@@ -98,7 +80,7 @@ type destination struct {
 }
 
 func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transform, error) {
-	if err := firstMistake(p.mistakes(flow.Inputs()[0])); err != nil {
+	if err := p.mistakes(flow.Inputs()[0]).BareErr(mistake.Code); err != nil {
 		return nil, err
 	}
 	d := &destination{flow: flow, shown: flow.Show(p.Path), lines: p.Columns, columns: plugin.Written(flow.Inputs()[0], p.Columns)}

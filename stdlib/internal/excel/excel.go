@@ -13,6 +13,7 @@ package excel
 import (
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/datafile"
 )
 
 // Extensions returns the excel source and destination.
@@ -42,7 +43,6 @@ const (
 
 // The codes of failures that concern a whole file.
 const (
-	codeFile     = "file"
-	codeHeader   = "header"
-	codeProperty = "property"
+	codeFile   = datafile.Code
+	codeHeader = "header"
 )

@@ -10,6 +10,7 @@ import (
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/datafile"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 // maxFooterRows bounds the rows that are read ahead.
@@ -58,25 +59,25 @@ func (p *sourceProperties) columns() []types.Column { return p.WithFileColumn(p.
 func checkSource(p *sourceProperties, c spec.Checker) {
 	p.Check(c, p.Columns.Columns())
 	_, mistakes := p.reading()
-	report(c, mistakes)
+	mistakes.Report(c)
 }
 
-func (p *sourceProperties) reading() (r reading, mistakes []mistake) {
+func (p *sourceProperties) reading() (r reading, mistakes mistake.List) {
 	r.sourceProperties = p
 	var err error
 	if r.area, err = parseArea(p.Range); err != nil {
-		mistakes = append(mistakes, mistake{"range", err.Error(), rangeRemedy})
+		mistakes.Add("range", err, rangeRemedy)
 	} else if width := r.area.right - r.area.left + 1; !p.Header && width < len(p.Columns) {
-		mistakes = append(mistakes, mistake{"range", fmt.Sprintf("the range is too narrow for %d columns", len(p.Columns)), "widen it"})
+		mistakes.Addf("range", "widen it", "the range is too narrow for %d columns", len(p.Columns))
 	}
 	if p.FooterLines > maxFooterRows {
-		mistakes = append(mistakes, mistake{"footer_lines", fmt.Sprintf("a footer has at most %d rows", maxFooterRows), "end `range` above it"})
+		mistakes.Addf("footer_lines", "end `range` above it", "a footer has at most %d rows", maxFooterRows)
 	}
 	options := convert.Options{Place: convert.InFile}
 	if p.DecimalMark == "," {
 		options.DecimalMark = ','
 	} else if p.DecimalMark != "." {
-		mistakes = append(mistakes, mistake{"decimal_mark", "the decimal mark is a point or a comma", `write "." or ","`})
+		mistakes.Addf("decimal_mark", `write "." or ","`, "the decimal mark is a point or a comma")
 	}
 	for _, declared := range p.Columns {
 		column := sourceColumn{Column: types.Column{Name: declared.Name, Type: declared.Type}, formatted: declared.Options.Format != nil}
@@ -87,12 +88,12 @@ func (p *sourceProperties) reading() (r reading, mistakes []mistake) {
 			column.typed, err = convert.NewParser(column.Type, convert.Options{Place: convert.InFile})
 		}
 		if err != nil {
-			mistakes = append(mistakes, mistake{"column " + column.Name, err.Error(), "change the column's type or its format"})
+			mistakes.Add("column "+column.Name, err, "change the column's type or its format")
 		}
 		name := declared.Name
 		if declared.Options.Header != nil {
 			if name = *declared.Options.Header; !p.Header {
-				mistakes = append(mistakes, mistake{"column " + column.Name, "the column names its header, but header = false says that the sheet has none", "remove one of the two"})
+				mistakes.Addf("column "+column.Name, "remove one of the two", "the column names its header, but header = false says that the sheet has none")
 			}
 		}
 		r.parsers, r.names = append(r.parsers, column), append(r.names, name)
@@ -183,7 +184,7 @@ func (t *table) close() {
 // Validate finds the sheet and its header in each file.
 func (p *sourceProperties) Validate(v plugin.Validation) error {
 	r, mistakes := p.reading()
-	if err := firstMistake(mistakes); err != nil {
+	if err := mistakes.BareErr(mistake.Code); err != nil {
 		return err
 	}
 	return p.ValidateEach(v, func(in *datafile.Input) error {
@@ -205,7 +206,7 @@ type source struct {
 
 func openSource(flow plugin.Flow, p *sourceProperties) (plugin.Source, error) {
 	r, mistakes := p.reading()
-	if err := firstMistake(mistakes); err != nil {
+	if err := mistakes.BareErr(mistake.Code); err != nil {
 		return nil, err
 	}
 	files, err := p.Open(flow)

@@ -13,6 +13,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 // Extensions returns the kinds.
@@ -41,16 +42,13 @@ const (
 	codeLimit   = "archive-limit"
 )
 
-// mistake is what is wrong with properties taken together.
-type mistake struct{ property, what, remedy string }
-
-// source is what both the compiler and a run know of the properties.
-type source interface {
+// knowledge is what both the compiler and a run know of the properties.
+type knowledge interface {
 	Given(property string) bool
 	Known(property string) bool
 }
 
-// evaluated is the source of a run, in which a property that is null is absent.
+// evaluated is the knowledge of a run, in which a property that is null is absent.
 type evaluated struct{}
 
 func (evaluated) Given(string) bool { return false }
@@ -59,7 +57,7 @@ func (evaluated) Known(string) bool { return true }
 type task[P any] interface {
 	*P
 	plugin.Validator
-	mistakes(source) []mistake
+	mistakes(knowledge) mistake.List
 	run(plugin.TaskContext) error
 }
 
@@ -68,13 +66,11 @@ func newTask[P any, T task[P]](name, doc string) plugin.Extension {
 	return plugin.NewTask(spec.Def[P]{
 		About: spec.About{Name: name, Doc: doc},
 		Check: func(p *P, c spec.Checker) {
-			for _, m := range T(p).mistakes(c) {
-				c.Errorf(m.property, m.remedy, "%s", m.what)
-			}
+			T(p).mistakes(c).Report(c)
 		},
 	}, func(c plugin.TaskContext, p *P) error {
-		if found := T(p).mistakes(evaluated{}); len(found) > 0 {
-			return plugin.Errorf("property", "%s; %s", found[0].what, found[0].remedy)
+		if err := T(p).mistakes(evaluated{}).BareErr(mistake.Code); err != nil {
+			return err
 		}
 		return explain(c, T(p).run(c))
 	})

@@ -13,6 +13,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 type zipProperties struct {
@@ -91,7 +92,7 @@ type gzipProperties struct {
 	Replacing
 }
 
-func (*gzipProperties) mistakes(source) []mistake { return nil }
+func (*gzipProperties) mistakes(knowledge) mistake.List { return nil }
 
 func (t *gzipProperties) target() spec.Path {
 	if t.To != nil {

@@ -3,7 +3,6 @@ package filetasks
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -15,6 +14,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 // Selection holds the properties that say which files a task works on.
@@ -23,19 +23,16 @@ type Selection struct {
 	Pattern *string   `doc:"Takes only the files of the folder that match, as in \"*.csv\"; \"**/*.csv\" looks in the folders below too."`
 }
 
-func (s *Selection) mistakes(known source) []mistake { return patternMistakes(s.Pattern, known) }
+func (s *Selection) mistakes(known knowledge) mistake.List { return patternMistakes(s.Pattern, known) }
 
-func patternMistakes(pattern *string, known source) []mistake {
+func patternMistakes(pattern *string, known knowledge) (found mistake.List) {
 	if pattern == nil || !known.Known("pattern") {
 		return nil
 	}
 	if glob := globOf(*pattern); *pattern == "" || !doublestar.ValidatePattern(glob) || !fs.ValidPath(glob) {
-		return []mistake{{
-			"pattern", fmt.Sprintf("%q is not a pattern for files inside the folder", *pattern),
-			`write one such as "*.csv", and close each [ and {`,
-		}}
+		found.Addf("pattern", `write one such as "*.csv", and close each [ and {`, "%q is not a pattern for files inside the folder", *pattern)
 	}
-	return nil
+	return found
 }
 
 func globOf(pattern string) string { return path.Clean(filepath.ToSlash(pattern)) }

@@ -9,6 +9,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 type deleteProperties struct {
@@ -42,7 +43,7 @@ type makeFolderProperties struct {
 	Path spec.Path `doc:"The folder."`
 }
 
-func (*makeFolderProperties) mistakes(source) []mistake { return nil }
+func (*makeFolderProperties) mistakes(knowledge) mistake.List { return nil }
 
 func (t *makeFolderProperties) Validate(v plugin.Validation) error {
 	v.Makes(plugin.FilesAt(t.Path))

@@ -3,7 +3,6 @@ package filetasks
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,6 +11,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 // Transfer holds the properties that copy and move share.
@@ -22,14 +22,14 @@ type Transfer struct {
 	Replacing
 }
 
-func (t *Transfer) mistakes(known source) []mistake {
+func (t *Transfer) mistakes(known knowledge) mistake.List {
 	found := t.Selection.mistakes(known)
 	const remedy = "give to for the new path, or to_folder for a folder to put it in"
 	switch to, toFolder := t.To != nil || known.Given("to"), t.ToFolder != nil || known.Given("to_folder"); {
 	case to && toFolder:
-		found = append(found, mistake{"to_folder", "to and to_folder exclude each other", remedy})
+		found.Addf("to_folder", remedy, "to and to_folder exclude each other")
 	case !to && !toFolder:
-		found = append(found, mistake{"", "the task does not say where the files go", remedy})
+		found.Addf("", remedy, "the task does not say where the files go")
 	}
 	return found
 }
@@ -234,11 +234,11 @@ type renameProperties struct {
 	Replacing
 }
 
-func (t *renameProperties) mistakes(known source) []mistake {
+func (t *renameProperties) mistakes(known knowledge) (found mistake.List) {
 	if known.Known("name") && (!filepath.IsLocal(t.Name) || t.Name == "." || strings.ContainsAny(t.Name, "/\\\x00")) {
-		return []mistake{{"name", fmt.Sprintf("%q is not the name of a file", t.Name), "give a name without a folder, or use a move task"}}
+		found.Addf("name", "give a name without a folder, or use a move task", "%q is not the name of a file", t.Name)
 	}
-	return nil
+	return found
 }
 
 func (t *renameProperties) target() string {

@@ -12,6 +12,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 // Limits holds the properties that keep a small archive from filling the disk.
@@ -46,7 +47,7 @@ type gunzipProperties struct {
 	Limits
 }
 
-func (*gunzipProperties) mistakes(source) []mistake { return nil }
+func (*gunzipProperties) mistakes(knowledge) mistake.List { return nil }
 
 // target never comes from the name inside the file.
 func (t *gunzipProperties) target(c plugin.Context) (spec.Path, error) {

@@ -19,6 +19,7 @@ import (
 
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 type unzipProperties struct {
@@ -30,7 +31,9 @@ type unzipProperties struct {
 	MaxFiles int64 `default:"100000" min:"1" doc:"The most files and folders that the archive may unpack to."`
 }
 
-func (t *unzipProperties) mistakes(known source) []mistake { return patternMistakes(t.Pattern, known) }
+func (t *unzipProperties) mistakes(known knowledge) mistake.List {
+	return patternMistakes(t.Pattern, known)
+}
 
 func (t *unzipProperties) Validate(v plugin.Validation) error {
 	v.Makes(plugin.FilesAt(t.To))

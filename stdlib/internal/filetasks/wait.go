@@ -3,7 +3,6 @@ package filetasks
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 type waitProperties struct {
@@ -22,13 +22,13 @@ type waitProperties struct {
 	Into    spec.Variable `is:"optional" doc:"A path variable that takes the file's path."`
 }
 
-func (t *waitProperties) mistakes(known source) []mistake {
+func (t *waitProperties) mistakes(known knowledge) mistake.List {
 	found := patternMistakes(t.Pattern, known)
 	if known.Known("poll") && t.Poll < time.Millisecond {
-		found = append(found, mistake{"poll", "the task would look without a pause", `give at least "1ms"`})
+		found.Addf("poll", `give at least "1ms"`, "the task would look without a pause")
 	}
 	if into := t.Into.Type; t.Into.Ref.Name != "" && into.Kind != types.Path && (into.Kind != types.String || into.Length > 0) {
-		found = append(found, mistake{"into", fmt.Sprintf("%s is of type %s, which cannot hold a path", t.Into.Ref.Name, into), "declare it as a path"})
+		found.Addf("into", "declare it as a path", "%s is of type %s, which cannot hold a path", t.Into.Ref.Name, into)
 	}
 	return found
 }

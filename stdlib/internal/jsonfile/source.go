@@ -8,6 +8,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/datafile"
+	"pkgflow/stdlib/internal/mistake"
 	"pkgflow/stdlib/internal/textcells"
 )
 
@@ -47,7 +48,7 @@ func checkSource(p *sourceProperties, c spec.Checker) {
 	mistakes.Report(c)
 }
 
-func (p *sourceProperties) schema() (*schema, textcells.Mistakes) {
+func (p *sourceProperties) schema() (*schema, mistake.List) {
 	s, mistakes := newSchema(p.Columns)
 	s.duplicates, s.fileColumn = p.DuplicateKeys, p.FileColumn != nil
 	var err error
@@ -66,7 +67,7 @@ func (p *sourceProperties) schema() (*schema, textcells.Mistakes) {
 	return s, mistakes
 }
 
-func newSchema(columns spec.Declared[ColumnProperties]) (s *schema, mistakes textcells.Mistakes) {
+func newSchema(columns spec.Declared[ColumnProperties]) (s *schema, mistakes mistake.List) {
 	s = &schema{}
 	for i, declared := range columns {
 		path, steps := declared.Name, []step{{key: declared.Name, index: -1}}

@@ -7,6 +7,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/datafile"
+	"pkgflow/stdlib/internal/mistake"
 	"pkgflow/stdlib/internal/textcells"
 )
 
@@ -17,7 +18,7 @@ func LineFormat(columns []types.Column) (textcells.AppendRow, error) {
 }
 
 // CheckColumns returns what is wrong with columns for ReadLines.
-func CheckColumns(columns spec.Declared[ColumnProperties]) textcells.Mistakes {
+func CheckColumns(columns spec.Declared[ColumnProperties]) mistake.List {
 	_, mistakes := newSchema(columns)
 	return mistakes
 }

@@ -22,8 +22,8 @@ type destination struct {
 }
 
 func openDestination(flow plugin.Flow, p *destinationProperties) (_ plugin.Transform, err error) {
-	if found := p.mistakes(func(string) bool { return false }); len(found) > 0 {
-		return nil, plugin.Errorf(codeTable, "%s; %s", found[0].problem, found[0].remedy)
+	if err := p.mistakes(func(string) bool { return false }).BareErr(codeTable); err != nil {
+		return nil, err
 	}
 	d := &destination{destinationProperties: p, flow: flow}
 	job := loading.Job{Connection: p.Connection, Table: p.Table, Lines: p.Columns, CommitRows: p.CommitRows, Replaces: p.replaces(), Begin: d.begin}

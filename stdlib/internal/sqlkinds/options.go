@@ -9,6 +9,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/plugin"
+	"pkgflow/stdlib/internal/mistake"
 )
 
 const (
@@ -85,9 +86,7 @@ func checkDestination(p *destinationProperties, c spec.Checker) {
 	if p.replaces() {
 		c.CommitsWhole("mode")
 	}
-	for _, m := range p.mistakes(func(property string) bool { return !c.Known(property) }) {
-		c.Errorf(m.property, m.remedy, "%s", m.problem)
-	}
+	p.mistakes(func(property string) bool { return !c.Known(property) }).Report(c)
 	if p.Mode == modeUpdate && len(p.Key) == len(written) {
 		c.Errorf("key", "write another column too", `mode = "update" has nothing to change: every written column is in the key`)
 	}
@@ -116,15 +115,13 @@ func checkFeatures(c spec.Checker, connection spec.Connection, features ...strin
 	}
 }
 
-type mistake struct{ property, problem, remedy string }
-
 // mistakes finds what does not go with the mode, also when only the run gives that. A property
 // whose value is unknown counts as set.
-func (p *destinationProperties) mistakes(unknown func(property string) bool) (found []mistake) {
+func (p *destinationProperties) mistakes(unknown func(property string) bool) (found mistake.List) {
 	mode := `mode = "` + p.Mode + `"`
 	refuse := func(property string, set bool, why, remedy string) {
 		if set || unknown(property) {
-			found = append(found, mistake{property, mode + " cannot have " + property + ": " + why, cmp.Or(remedy, "take it out")})
+			found.Addf(property, cmp.Or(remedy, "take it out"), "%s cannot have %s: %s", mode, property, why)
 		}
 	}
 	if p.replaces() {
@@ -143,7 +140,7 @@ func (p *destinationProperties) mistakes(unknown func(property string) bool) (fo
 		return found
 	}
 	if len(p.Key) == 0 {
-		found = append(found, mistake{"mode", mode + " needs key", "add key = [a], with the columns that identify a row"})
+		found.Addf("mode", "add key = [a], with the columns that identify a row", "%s needs key", mode)
 	}
 	const byStatements = "it changes the table by statements, not by a bulk load"
 	refuse("rebuild_indexes", p.RebuildIndexes, "it finds rows by the indexes", "")

@@ -12,6 +12,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib/internal/datafile"
+	"pkgflow/stdlib/internal/mistake"
 	"pkgflow/stdlib/internal/textcells"
 )
 
@@ -44,7 +45,7 @@ func checkName(name string) error {
 	return nil
 }
 
-func (p *destinationProperties) mistakes(input []types.Column) (mistakes textcells.Mistakes) {
+func (p *destinationProperties) mistakes(input []types.Column) (mistakes mistake.List) {
 	const nameRemedy = "use a name that starts with a letter, and has only letters, digits and _ - ."
 	mistakes.Add("root", checkName(p.Root), nameRemedy)
 	mistakes.Add("element", checkName(p.Element), nameRemedy)

@@ -14,6 +14,7 @@ import (
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/datafile"
+	"pkgflow/stdlib/internal/mistake"
 	"pkgflow/stdlib/internal/textcells"
 )
 
@@ -48,11 +49,11 @@ func checkSource(p *sourceProperties, c spec.Checker) {
 	p.Check(c, p.Columns.Columns())
 	_, mistakes := p.schema()
 	if c.Known("namespaces") {
-		slices.DeleteFunc(mistakes, func(m textcells.Mistake) bool { return m.Property == "element" && !c.Known("element") }).Report(c)
+		slices.DeleteFunc(mistakes, func(m mistake.Mistake) bool { return m.Property == "element" && !c.Known("element") }).Report(c)
 	}
 }
 
-func (p *sourceProperties) schema() (s *schema, mistakes textcells.Mistakes) {
+func (p *sourceProperties) schema() (s *schema, mistakes mistake.List) {
 	s = &schema{anchored: strings.HasPrefix(p.Element, "/") && !strings.HasPrefix(p.Element, "//")}
 	var err error
 	s.element, err = parseNames(strings.Split(strings.TrimLeft(p.Element, "/"), "/"), p.Namespaces)
