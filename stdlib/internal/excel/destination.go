@@ -17,6 +17,7 @@ import (
 	"pkgflow/runtime/vec"
 	"pkgflow/stdlib/internal/datafile"
 	"pkgflow/stdlib/internal/mistake"
+	"pkgflow/stdlib/internal/textcells"
 )
 
 type destinationProperties struct {
@@ -68,10 +69,8 @@ func (p *destinationProperties) Validate(v plugin.Validation) error {
 
 // destination is a workbook that is being written.
 type destination struct {
-	flow     plugin.Flow
+	textcells.Encoder
 	shown    string
-	lines    spec.Computed
-	columns  []types.Column
 	encoders []encoder
 	archive  *zip.Writer
 	sheet    *bufio.Writer
@@ -83,9 +82,10 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transfo
 	if err := p.mistakes(flow.Inputs()[0]).BareErr(mistake.Code); err != nil {
 		return nil, err
 	}
-	d := &destination{flow: flow, shown: flow.Show(p.Path), lines: p.Columns, columns: plugin.Written(flow.Inputs()[0], p.Columns)}
+	d, columns := &destination{shown: flow.Show(p.Path)}, plugin.Written(flow.Inputs()[0], p.Columns)
+	d.Encoder = textcells.Encoder{Flow: flow, Lines: p.Columns, AppendRow: d.appendRow, Write: d.writeRows}
 	header := []byte(rowOpening)
-	for i, column := range d.columns {
+	for i, column := range columns {
 		e, err := newEncoder(column, i+1)
 		if err != nil {
 			return nil, err
@@ -100,7 +100,7 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transfo
 	}
 	d.archive = zip.NewWriter(file)
 	var out io.Writer
-	for _, part := range skeleton(p.Sheet, d.columns) {
+	for _, part := range skeleton(p.Sheet, columns) {
 		if out, err = d.archive.Create(part[0]); err != nil {
 			return nil, err
 		}
@@ -152,51 +152,18 @@ func (d *destination) EndInput(int) error {
 	return d.archive.Close()
 }
 
-func (d *destination) NewWorker(_ int, out plugin.Output) (plugin.Worker, error) {
-	projection, err := plugin.NewProjection(d.flow, d.flow.Inputs(), d.lines, d.columns)
-	return &writer{destination: d, out: out, projection: projection}, err
-}
-
-// writer is one worker's part of a destination.
-type writer struct {
-	*destination
-	out              plugin.Output
-	projection       *plugin.Projection
-	pending, scratch []byte
-	faults           vec.Faults
-}
-
-func (w *writer) Process(b *vec.Batch) error {
-	result, faults := w.projection.Apply(b)
-	w.faults = append(w.faults[:0], faults...)
-	for _, row := range result.Rows {
-		w.addRow(result.Cols, row)
-	}
-	if len(w.faults) == 0 {
-		return nil
-	}
-	return w.out.Reject(b, w.faults.Sorted())
-}
-
-func (w *writer) addRow(columns []*vec.Vector, row int32) {
-	start := len(w.pending)
-	w.pending = append(w.pending, rowOpening...)
+// appendRow is a textcells.AppendRow.
+func (d *destination) appendRow(dst []byte, columns []*vec.Vector, row int32, faults *vec.Faults) []byte {
+	dst = append(dst, rowOpening...)
 	for i, v := range columns {
 		if v.Type.Kind == types.Null || v.IsNull(row) {
 			continue
 		}
 		var code, message string
-		if w.pending, code, message = w.encoders[i].append(w.pending, v, row, &w.scratch); code != "" {
-			w.faults = append(w.faults, vec.Fault{Row: row, Column: w.columns[i].Name, Code: code, Message: message})
-			w.pending = w.pending[:start]
-			return
+		if dst, code, message = d.encoders[i].append(dst, v, row); code != "" {
+			*faults = append(*faults, vec.Fault{Row: row, Column: d.encoders[i].Name, Code: code, Message: message})
+			return dst
 		}
 	}
-	w.pending = append(w.pending, rowClosing...)
-}
-
-func (w *writer) Flush() error {
-	err := w.writeRows(w.pending)
-	w.pending = w.pending[:0]
-	return err
+	return append(dst, rowClosing...)
 }

@@ -57,7 +57,7 @@ func newEncoder(column types.Column, place int) (e encoder, err error) {
 }
 
 // append adds a cell that is not null, or returns why Excel cannot hold it.
-func (e *encoder) append(dst []byte, v *vec.Vector, row int32, scratch *[]byte) (_ []byte, code, message string) {
+func (e *encoder) append(dst []byte, v *vec.Vector, row int32) (_ []byte, code, message string) {
 	dst = append(dst, e.opening...)
 	start := len(dst)
 	switch e.Type.Kind {
@@ -81,15 +81,21 @@ func (e *encoder) append(dst []byte, v *vec.Vector, row int32, scratch *[]byte) 
 			return dst, code, convert.Format(v.Value(row), e.Type) + cause + asString
 		}
 		dst = strconv.AppendFloat(dst, serial, 'f', -1, 64)
-	default:
-		*scratch = e.formatter.Append((*scratch)[:0], v, row)
-		s := vec.View(*scratch)
-		if len(s) > maxText && textLength(s) > maxText {
-			return dst, vec.CodeTruncation, fmt.Sprintf("the text has %d characters, and a cell holds %d; shorten it, or write another format", textLength(s), maxText)
-		}
-		return append(appendText(dst, s), textClosing...), "", ""
+	case types.String, types.Path:
+		return closeText(appendText(dst, v.Strs[row]), v.Strs[row])
+	default: // no other value's text needs an escape
+		dst = e.formatter.Append(dst, v, row)
+		return closeText(dst, vec.View(dst[start:]))
 	}
 	return append(dst, "</v></c>"...), "", ""
+}
+
+// closeText ends a cell that has been given a text, unless that is too long.
+func closeText(dst []byte, s string) (_ []byte, code, message string) {
+	if len(s) > maxText && textLength(s) > maxText {
+		return dst, vec.CodeTruncation, fmt.Sprintf("the text has %d characters, and a cell holds %d; shorten it, or write another format", textLength(s), maxText)
+	}
+	return append(dst, textClosing...), "", ""
 }
 
 // serialOf gives a value's number in the 1900 system.

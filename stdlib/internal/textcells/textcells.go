@@ -1,5 +1,5 @@
-// Package textcells is what the JSON and XML kinds share: rows whose values are found one at a
-// time as text and parsed a column at a time, and the text that those formats give a value.
+// Package textcells is for the formats that spell one value at a time, as JSON and XML do: rows whose
+// values are found as text and parsed a column at a time, and workers that encode rows side by side.
 package textcells
 
 import (
