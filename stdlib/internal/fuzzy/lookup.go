@@ -8,6 +8,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/transforms"
 )
 
 type lookupProperties struct {
@@ -196,7 +197,7 @@ func (f *finder) emit(b *vec.Batch) error {
 			column.Gather(vec.AllRows(n), f.rows.Cols[c-width], f.right)
 		}
 	}
-	origin := f.originOf(b.Origin)
+	origin := transforms.PickOrigin(&f.origin, b.Origin, f.left)
 	f.pairs.Len, f.pairs.Rows, f.pairs.Origin = n, f.hits, origin
 	result, faults := f.projection.Apply(&f.pairs)
 	f.faults = append(f.faults, faults...)
@@ -212,19 +213,4 @@ func (f *finder) emit(b *vec.Batch) error {
 	err := f.out.Emit(matched, &f.view)
 	f.left, f.right, f.hits, f.misses, f.faults = f.left[:0], f.right[:0], f.hits[:0], f.misses[:0], f.faults[:0]
 	return err
-}
-
-func (f *finder) originOf(input *vec.Origin) *vec.Origin {
-	if input == nil {
-		return nil
-	}
-	o := &f.origin
-	o.File, o.Lines, o.Records = input.File, o.Lines[:0], o.Records[:0]
-	for _, i := range f.left {
-		o.Lines = append(o.Lines, input.Lines[i])
-		if len(input.Records) > 0 {
-			o.Records = append(o.Records, input.Records[i])
-		}
-	}
-	return o
 }

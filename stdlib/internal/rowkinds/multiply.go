@@ -4,6 +4,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/transforms"
 )
 
 // multiplier builds the output of a transform that makes several rows of one: first the input's
@@ -43,16 +44,12 @@ func (m *multiplier) emit(b *vec.Batch) error {
 	if len(m.from) == 0 {
 		return nil
 	}
-	m.batch.Len, m.batch.Rows, m.batch.Origin = len(m.from), vec.AllRows(len(m.from)), nil
+	m.batch.Len, m.batch.Rows, m.batch.Origin = len(m.from), vec.AllRows(len(m.from)), transforms.PickOrigin(&m.origin, b.Origin, m.from)
 	for _, column := range m.batch.Cols {
 		column.Resize(len(m.from))
 	}
 	for c, place := range m.kept {
 		m.batch.Cols[c].Gather(m.batch.Rows, b.Cols[place], m.from)
-	}
-	if o := b.Origin; o != nil {
-		m.origin.File, m.origin.Lines, m.origin.Records = o.File, pick(m.origin.Lines, o.Lines, m.from), pick(m.origin.Records, o.Records, m.from)
-		m.batch.Origin = &m.origin
 	}
 	err := m.out.Emit(0, m.batch)
 	m.from = m.from[:0]
@@ -62,16 +59,6 @@ func (m *multiplier) emit(b *vec.Batch) error {
 
 // Flush has nothing to do, but lets the worker sift.
 func (*multiplier) Flush() error { return nil }
-
-func pick[T any](dst, cells []T, rows []int32) []T {
-	dst = dst[:0]
-	if len(cells) > 0 {
-		for _, i := range rows {
-			dst = append(dst, cells[i])
-		}
-	}
-	return dst
-}
 
 // copyCell sets a fresh cell to another's value, and shares its text.
 func copyCell(dst *vec.Vector, to int32, src *vec.Vector, from int32) {

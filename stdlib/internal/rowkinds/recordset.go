@@ -10,6 +10,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/transforms"
 )
 
 // mostRecordsetRows bounds a recordset, which is held in memory and saved with each checkpoint.
@@ -77,7 +78,7 @@ type recordset struct {
 	flow       plugin.Flow
 	into       spec.Variable
 	projection *plugin.Projection
-	fitter     *fitter
+	fitter     *transforms.Fitter
 	items      []types.Value
 	faults     vec.Faults
 }
@@ -87,14 +88,14 @@ func openRecordset(flow plugin.Flow, p *recordsetProperties) (plugin.Transform, 
 	r.inOrder = inOrder{flow.Inputs()[0], r.collect}
 	var projectErr, fitErr error
 	r.projection, projectErr = plugin.NewProjection(flow, flow.Inputs(), p.Columns, written)
-	r.fitter, fitErr = newFitter(written, p.fields(written))
+	r.fitter, fitErr = transforms.NewFitter(written, p.fields(written))
 	return r, errors.Join(projectErr, fitErr)
 }
 
 func (r *recordset) collect(b *vec.Batch, out plugin.Output) error {
 	written, faults := r.projection.Apply(b)
 	r.faults = append(r.faults[:0], faults...)
-	columns := r.fitter.apply(written, &r.faults)
+	columns := r.fitter.Apply(written, &r.faults)
 	return sift(out, b, r.faults.Sorted(), func(rows []int32) error {
 		const remedy = "or keep the rows in a table, a file or a cache"
 		cells, before := make([]types.Value, len(rows)*len(columns)), len(r.items)

@@ -8,6 +8,7 @@ import (
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/transforms"
 )
 
 type unpivotProperties struct {
@@ -66,13 +67,13 @@ func (t unpivot) NewWorker(_ int, out plugin.Output) (_ plugin.Worker, err error
 	if len(w.labels) == 0 {
 		w.labels = types.Names(wanted)
 	}
-	w.values, err = newFitter(t.flow.Inputs()[0], wanted)
+	w.values, err = transforms.NewFitter(t.flow.Inputs()[0], wanted)
 	return w, err
 }
 
 type unpivoter struct {
 	multiplier
-	values    *fitter
+	values    *transforms.Fitter
 	labels    []string
 	keepNulls bool
 	faults    vec.Faults
@@ -80,7 +81,7 @@ type unpivoter struct {
 
 func (w *unpivoter) Process(b *vec.Batch) error {
 	w.faults = w.faults[:0]
-	values := w.values.apply(b, &w.faults)
+	values := w.values.Apply(b, &w.faults)
 	return sift(w.out, b, w.faults.Sorted(), func(rows []int32) error {
 		for _, i := range rows {
 			for k, column := range values {

@@ -1,4 +1,5 @@
-// Package transforms has the transforms that work on a batch at a time.
+// Package transforms has the transforms that work on a batch at a time, and the parts of them that
+// other transforms use.
 package transforms
 
 import (

@@ -1,11 +1,8 @@
 package transforms
 
 import (
-	"fmt"
-
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
-	"pkgflow/runtime/convert"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 )
@@ -56,56 +53,21 @@ func UnionColumns(c spec.Checker, kind string) []types.Column {
 	return columns
 }
 
-// aligner gives an input's rows the columns of the output.
-type aligner struct {
-	out        plugin.Output
-	columns    []types.Column
-	from       []int // the input's column for each, or -1
-	converters []*convert.Converter
-	owned      []*vec.Vector
-	result     vec.Batch
-	faults     vec.Faults
-}
-
 // NewAligner returns a worker that emits its rows with the columns that UnionColumns gave.
 func NewAligner(input, output []types.Column, out plugin.Output) (plugin.Worker, error) {
-	a := &aligner{
-		out: out, columns: output, owned: vec.NewBatch(output).Cols,
-		from: make([]int, len(output)), converters: make([]*convert.Converter, len(output)),
+	fitter, err := NewFitter(input, output)
+	if err != nil {
+		return nil, err
 	}
-	a.result.Cols = make([]*vec.Vector, len(output))
-	for c, column := range output {
-		if a.from[c] = types.Index(input, column.Name); a.from[c] < 0 {
-			continue
+	var result vec.Batch
+	var faults vec.Faults
+	return process(func(b *vec.Batch) error {
+		faults = faults[:0]
+		result = vec.Batch{Cols: fitter.Apply(b, &faults), Len: b.Len, Rows: b.Rows, Origin: b.Origin}
+		if faults = faults.Sorted(); len(faults) > 0 {
+			// Such a row cannot go to `.errors`, whose columns are those of the first input.
+			return plugin.Errorf(faults[0].Code, "column %s: %s", faults[0].Column, faults[0].Message)
 		}
-		var err error
-		if a.converters[c], err = convert.New(input[a.from[c]].Type, column.Type); err != nil {
-			return nil, fmt.Errorf("column %s: %w", column.Name, err)
-		}
-	}
-	return a, nil
-}
-
-func (a *aligner) Process(b *vec.Batch) error {
-	a.faults = a.faults[:0]
-	for c, converter := range a.converters {
-		column := a.owned[c]
-		switch {
-		case converter == nil:
-			column.Fill(b.Len, vec.Value{Null: true})
-		case converter.Unchanged():
-			column = b.Cols[a.from[c]]
-		default:
-			column.Reset(b.Len)
-			converter.Convert(column, b.Cols[a.from[c]], b.Rows, &a.faults)
-			a.faults.Blame(a.columns[c].Name)
-		}
-		a.result.Cols[c] = column
-	}
-	if faults := a.faults.Sorted(); len(faults) > 0 {
-		// Such a row cannot go to `.errors`, whose columns are those of the first input.
-		return plugin.Errorf(faults[0].Code, "column %s: %s", faults[0].Column, faults[0].Message)
-	}
-	a.result.Len, a.result.Rows, a.result.Origin = b.Len, b.Rows, b.Origin
-	return a.out.Emit(0, &a.result)
+		return out.Emit(0, &result)
+	}), nil
 }

@@ -1,4 +1,4 @@
-package rowkinds
+package transforms
 
 import (
 	"fmt"
@@ -8,8 +8,8 @@ import (
 	"pkgflow/runtime/vec"
 )
 
-// fitter converts columns to the types of their namesakes. One that is missing is null.
-type fitter struct {
+// Fitter converts columns to the types of their namesakes. One that is missing is null.
+type Fitter struct {
 	wanted     []types.Column
 	places     []int
 	converters []*convert.Converter
@@ -17,8 +17,9 @@ type fitter struct {
 	result     []*vec.Vector
 }
 
-func newFitter(have, wanted []types.Column) (*fitter, error) {
-	f := &fitter{
+// NewFitter returns one for a worker whose batches have some columns.
+func NewFitter(have, wanted []types.Column) (*Fitter, error) {
+	f := &Fitter{
 		wanted: wanted, owned: vec.NewBatch(wanted).Cols, result: make([]*vec.Vector, len(wanted)),
 		places: make([]int, len(wanted)), converters: make([]*convert.Converter, len(wanted)),
 	}
@@ -34,8 +35,8 @@ func newFitter(have, wanted []types.Column) (*fitter, error) {
 	return f, nil
 }
 
-// apply returns the wanted columns in the cells of b. They last until the next call.
-func (f *fitter) apply(b *vec.Batch, faults *vec.Faults) []*vec.Vector {
+// Apply returns the wanted columns in the cells of b. They last until the next call.
+func (f *Fitter) Apply(b *vec.Batch, faults *vec.Faults) []*vec.Vector {
 	for c, converter := range f.converters {
 		column := f.owned[c]
 		switch {
