@@ -55,7 +55,7 @@ func checkNamed(what string, names []string, columns []types.Column) error {
 }
 
 func describe(c plugin.Context, session dialect.Session, table string) ([]dialect.Column, error) {
-	_, all, err := loading.MatchTable(c, session, table, nil, "check the name and the connection")
+	_, all, err := loading.MatchTable(c, session, table, nil, loading.NameRemedy)
 	return all, err
 }
 

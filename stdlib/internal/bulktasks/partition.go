@@ -80,14 +80,6 @@ func (p *switchProperties) Validate(v plugin.Validation) error {
 	if err := errors.Join(tableErr, workErr); err != nil {
 		return err
 	}
-	_, err := loading.MatchColumns(namesOf(table), namesOf(work), "table "+p.WorkTable)
+	_, err := loading.MatchColumns(dialect.Names(table), dialect.Names(work), "table "+p.WorkTable)
 	return plugin.Lacks(need, err)
-}
-
-func namesOf(columns []dialect.Column) []string {
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = column.Name
-	}
-	return names
 }

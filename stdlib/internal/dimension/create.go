@@ -2,7 +2,6 @@ package dimension
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
-	"pkgflow/stdlib/internal/loading"
 )
 
 // definition returns the columns that `create` makes, with the surrogate key first.
@@ -83,29 +81,4 @@ func attempt(c plugin.Context, session dialect.Session, statement string) (refus
 		return refusal, session.RollbackTo(c, savepoint)
 	}
 	return nil, session.Release(c, savepoint)
-}
-
-// Validate checks that the table has the columns in their roles, or can be made.
-func (p *properties) Validate(v plugin.Validation) error {
-	v.Makes(func(need plugin.Need) bool {
-		return p.Create && !need.Exists && (need.Table == "" || strings.EqualFold(need.Table, p.Table))
-	})
-	written := p.written(v.Inputs()[0])
-	db, session, need, err := loading.OpenTable(v, p.Connection, p.Table)
-	if _, absent := errors.AsType[*plugin.LackError](err); p.Create && !need.Exists && (err == nil || absent) {
-		_, err = db.QuoteTable(p.Table)
-		for _, column := range p.definition(written) {
-			_, unfit := db.ColumnType(column.Type)
-			err = errors.Join(err, unfit)
-		}
-		return err
-	}
-	if err != nil {
-		return err
-	}
-	s, err := p.describe(v, session, written)
-	if err == nil {
-		err = loading.CheckLoad(v, session, p.Table, written, s.staged)
-	}
-	return plugin.Lacks(need, err)
 }

@@ -2,7 +2,7 @@
 // applies them. It matches and fits columns, and passes over what an earlier attempt committed.
 //
 // A destination embeds the Writer that Join returns, and calls IntoTable or IntoStage while it
-// is opened. A task needs only the Match functions, a Fitter and Places.
+// is opened. Sources and tasks use only the functions that match and validate.
 package loading
 
 import (

@@ -61,6 +61,12 @@ func suggest(name string, candidates []string, otherwise string) string {
 	return otherwise
 }
 
+// The remedies for a missing table, as MatchTable takes them.
+const (
+	NameRemedy   = "check the name and the connection"
+	CreateRemedy = "make it first, or set create = true"
+)
+
 // MatchTable returns the real column of each wanted one, and all the table's columns.
 func MatchTable(ctx context.Context, session dialect.Session, table string, want []types.Column, ifMissing string) (matched, all []dialect.Column, err error) {
 	if all, err = session.DescribeTable(ctx, table); err != nil {
@@ -70,11 +76,7 @@ func MatchTable(ctx context.Context, session dialect.Session, table string, want
 		tables, _ := session.Tables(ctx) // they only improve the message
 		return nil, nil, plugin.Errorf(CodeTable, "there is no table %s; %s", table, suggest(table, tables, ifMissing))
 	}
-	names := make([]string, len(all))
-	for i, column := range all {
-		names[i] = column.Name
-	}
-	places, err := MatchColumns(types.Names(want), names, "table "+table)
+	places, err := MatchColumns(types.Names(want), dialect.Names(all), "table "+table)
 	if err != nil {
 		return nil, nil, &plugin.Error{Code: CodeTable, Err: err}
 	}
@@ -86,7 +88,7 @@ func MatchTable(ctx context.Context, session dialect.Session, table string, want
 
 // MatchTarget checks that a table takes new rows of the written columns, and returns the real ones.
 func MatchTarget(ctx context.Context, session dialect.Session, table string, written []types.Column) ([]dialect.Column, error) {
-	matched, all, err := MatchTable(ctx, session, table, written, "make it first, or set create = true")
+	matched, all, err := MatchTable(ctx, session, table, written, CreateRemedy)
 	if err != nil {
 		return nil, err
 	}
@@ -119,32 +121,4 @@ func CheckWritable(table string, written []dialect.Column) error {
 
 func has(columns []dialect.Column, column dialect.Column) bool {
 	return slices.ContainsFunc(columns, func(other dialect.Column) bool { return other.Name == column.Name })
-}
-
-// CheckLoad fails if the real columns cannot store values of the written ones' types.
-func CheckLoad(ctx context.Context, session dialect.Session, table string, written []types.Column, columns []dialect.Column) error {
-	fitter, err := NewFitter(written, columns)
-	if err != nil {
-		return plugin.Errorf(CodeSQL, "table %s: %w", table, err)
-	}
-	loader, err := session.NewLoader(ctx, dialect.Load{Table: table, Columns: columns, Types: fitter.Types()})
-	if err != nil {
-		return plugin.Errorf(CodeSQL, "table %s: %w", table, err)
-	}
-	return loader.Close()
-}
-
-// OpenTable opens a session, and says whether the table is there. In a database that is not there
-// yet, it is not; the error then Lacks the table.
-func OpenTable(v plugin.Validation, c spec.Connection, table string) (dialect.Database, dialect.Session, plugin.Need, error) {
-	db, session, err := v.Session(c)
-	if lack, ok := errors.AsType[*plugin.LackError](err); ok {
-		need := lack.Need
-		need.Table = table
-		return db, nil, need, plugin.Lacks(need, plugin.Errorf(CodeTable, "there is no table %s, for %w", table, lack.Err))
-	} else if err != nil {
-		return nil, nil, plugin.Need{}, err
-	}
-	columns, err := session.DescribeTable(v, table)
-	return db, session, plugin.Need{Database: db.Identity(), Table: table, Exists: len(columns) > 0}, err
 }

@@ -30,9 +30,9 @@ func (p *destinationProperties) match(ctx context.Context, session dialect.Sessi
 	if p.Mode == modeDelete {
 		written = slices.DeleteFunc(slices.Clone(written), func(c types.Column) bool { return !isKey(c) })
 	}
-	ifMissing := "check the name and the connection"
+	ifMissing := loading.NameRemedy
 	if p.inserts() {
-		ifMissing = "make it first, or set create = true"
+		ifMissing = loading.CreateRemedy
 	}
 	matched, all, err := loading.MatchTable(ctx, session, p.Table, written, ifMissing)
 	if errors.Is(err, loading.ErrNoColumn) {

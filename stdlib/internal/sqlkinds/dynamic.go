@@ -15,7 +15,7 @@ func (p *tableSourceProperties) Undeclared(c plugin.Context) ([]types.Column, er
 	if err != nil {
 		return nil, err
 	}
-	declared, all, err := loading.MatchTable(c, session, p.Table, p.Columns.Columns(), "check the name and the connection")
+	declared, all, err := loading.MatchTable(c, session, p.Table, p.Columns.Columns(), loading.NameRemedy)
 	if err != nil {
 		return nil, err
 	}

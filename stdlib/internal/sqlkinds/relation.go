@@ -54,7 +54,7 @@ func (p *querySourceProperties) relation(c plugin.Context, db dialect.Database, 
 
 func (p *tableSourceProperties) relation(c plugin.Context, db dialect.Database, session dialect.Session, query string) (_ *relation, err error) {
 	r := &relation{db: db, session: session, columns: p.Columns.Columns(), tables: []string{p.Table}}
-	if r.real, _, err = loading.MatchTable(c, session, p.Table, r.columns, "check the name and the connection"); err != nil {
+	if r.real, _, err = loading.MatchTable(c, session, p.Table, r.columns, loading.NameRemedy); err != nil {
 		return nil, err
 	}
 	return r, r.nest(query, types.Names(r.columns))

@@ -77,7 +77,7 @@ func (p *tableSourceProperties) Validate(v plugin.Validation) error {
 	if err != nil {
 		return err
 	}
-	matched, _, err := loading.MatchTable(v, session, p.Table, p.Columns.Columns(), "check the name and the connection")
+	matched, _, err := loading.MatchTable(v, session, p.Table, p.Columns.Columns(), loading.NameRemedy)
 	for i, column := range matched {
 		if wanted := p.Columns[i].Type; column.Type.Kind != types.Invalid && !types.Convertible(column.Type, wanted) && !types.Convertible(wanted, column.Type) {
 			err = errors.Join(err, plugin.Errorf(codeTable, "column %s of table %s is %s, which cannot be read as %s; declare it as %s",
@@ -89,25 +89,13 @@ func (p *tableSourceProperties) Validate(v plugin.Validation) error {
 
 // Validate checks that the table takes the written columns, or can be made for them.
 func (p *destinationProperties) Validate(v plugin.Validation) error {
-	v.Makes(func(need plugin.Need) bool {
-		return p.Create && !need.Exists && (need.Table == "" || strings.EqualFold(need.Table, p.Table))
-	})
 	written := plugin.Written(v.Inputs()[0], p.Columns)
-	db, session, need, err := loading.OpenTable(v, p.Connection, p.Table)
-	if _, absent := errors.AsType[*plugin.LackError](err); p.Create && !need.Exists && (err == nil || absent) {
-		_, err = db.QuoteTable(p.Table)
-		for _, column := range written {
-			_, unfit := db.ColumnType(column.Type)
-			err = errors.Join(err, unfit)
+	table := loading.Destination{Connection: p.Connection, Table: p.Table, Create: p.Create, Columns: written}
+	return table.Validate(v, func(session dialect.Session) error {
+		m, err := p.match(v, session, written)
+		if err != nil || p.keyed() {
+			return err
 		}
-		return err
-	}
-	if err != nil {
-		return err
-	}
-	m, err := p.match(v, session, written)
-	if err == nil && !p.keyed() {
-		err = loading.CheckLoad(v, session, p.Table, m.written, m.columns)
-	}
-	return plugin.Lacks(need, err)
+		return loading.CheckLoad(v, session, p.Table, m.written, m.columns)
+	})
 }
