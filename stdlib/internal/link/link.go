@@ -10,11 +10,9 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
 	"time"
 
 	"pkgflow/compiler/spec"
-	"pkgflow/runtime/plugin"
 )
 
 // Patience is the property that every kind with a server embeds.
@@ -121,49 +119,4 @@ func (s *socket) CloseWrite() error {
 func (s *socket) Close() error {
 	s.release()
 	return s.Conn.Close()
-}
-
-// Trust is the property that every kind with TLS embeds.
-type Trust struct {
-	CAFile *spec.Path `name:"ca_file" doc:"A PEM file of the certificates to trust, in place of the system's."`
-}
-
-// TLSConfig verifies servers. With an empty host, the caller names each one.
-func (t Trust) TLSConfig(host string) (*tls.Config, error) {
-	config := &tls.Config{ServerName: host, MinVersion: tls.VersionTLS12}
-	if t.CAFile == nil {
-		return config, nil
-	}
-	pem, err := os.ReadFile(string(*t.CAFile))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read ca_file: %w", err)
-	}
-	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("the ca_file %s holds no certificate; save it as PEM, which starts with -----BEGIN CERTIFICATE-----", *t.CAFile)
-	}
-	return config, nil
-}
-
-// OpenFile opens a file to send. It refuses a pipe, which could block past any cancellation.
-func OpenFile(path spec.Path) (*os.File, int64, error) {
-	info, err := os.Stat(string(path))
-	switch {
-	case errors.Is(err, os.ErrNotExist):
-		return nil, 0, fmt.Errorf("there is no file %s", path)
-	case err != nil:
-		return nil, 0, err
-	case !info.Mode().IsRegular():
-		return nil, 0, fmt.Errorf("%s is a folder or a device; give the path of a file", path)
-	}
-	file, err := os.Open(string(path))
-	return file, info.Size(), err
-}
-
-// NeedFile is how a step validates a file that it will send.
-func NeedFile(path spec.Path) error {
-	file, _, err := OpenFile(path)
-	if err != nil {
-		return plugin.Lacks(plugin.Need{File: path}, err)
-	}
-	return file.Close()
 }

@@ -137,7 +137,7 @@ func (e *exporter) write(path spec.Path, content string) error {
 		return plugin.Errorf(codeMemory, "the names of %d files do not fit in the run's memory; raise --memory, or export them in parts", len(e.plan.List)+1)
 	}
 	if len(e.plan.List) == 0 {
-		if err := os.MkdirAll(e.plan.Scratch, 0o777); err != nil { //nolint:gosec // the umask decides
+		if err := os.MkdirAll(e.plan.Scratch, 0o777); err != nil {
 			return e.unwritable(path, err)
 		}
 	}

@@ -1,5 +1,9 @@
-// Package sqltext finds the statements of a script and the `:name`s in them. It knows of SQL
-// only what it takes to leave strings, comments and quoted names alone.
+// Package sqltext reads SQL to three depths.
+//
+// Split finds the statements of a script and the `:name`s in them. What runs depends on it, so it
+// knows only what it takes to leave strings, comments and quoted names alone. Touch and Outliner
+// go by the words, for the catalog and the lints. Trace parses (parse*.go) and follows the columns
+// (trace*.go), and gives up on a statement that it does not understand to its end.
 package sqltext
 
 import (
