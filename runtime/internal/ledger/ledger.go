@@ -41,8 +41,8 @@ type Row struct {
 // ErrNoTable says that the table is not there and cannot be made.
 var ErrNoTable = errors.New("the progress table cannot be made")
 
-// ErrFenced says that a later attempt has taken the step over.
-var ErrFenced = errors.New("another attempt has taken this step over, or its progress row was deleted, so this one may not commit")
+// errFenced says that a later attempt has taken the step over.
+var errFenced = errors.New("another attempt has taken this step over, or its progress row was deleted, so this one may not commit")
 
 // Claim raises the row's epoch in a transaction of its own, which waits out a commit of an
 // earlier attempt that is still in flight, and returns what those attempts committed.
@@ -96,7 +96,7 @@ func (r *Row) raise(ctx context.Context) (entry Entry, err error) {
 	case len(rows) == 0:
 		err = r.insert(ctx)
 	case rows[0][0].Int > int64(r.Epoch):
-		err = ErrFenced
+		err = errFenced
 	case rows[0][1].Int > version:
 		err = errors.New("a newer release of pkgflow wrote the step's row; upgrade to resume the run")
 	default:
@@ -116,7 +116,7 @@ func (r *Row) Record(ctx context.Context, entry Entry) error {
 		"UPDATE % SET commits = commits + 1, version = ?, progress = ? WHERE run_id = ? AND step = ? AND target = ? AND epoch = ?",
 		append(r.key(number(version), text(string(progress))), number(r.Epoch))...)
 	if err == nil && changed != 1 {
-		err = ErrFenced
+		err = errFenced
 	}
 	return r.explain(err)
 }

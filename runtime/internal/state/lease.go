@@ -14,8 +14,8 @@ import (
 // pollAtMost is the longest pause between two looks at the store.
 const pollAtMost = 200 * time.Millisecond
 
-// ErrTakenOver says that a worker's lease has ended.
-var ErrTakenOver = errors.New("the work has been taken back, or taken over by another worker")
+// errTakenOver says that a worker's lease has ended.
+var errTakenOver = errors.New("the work has been taken back, or taken over by another worker")
 
 // Lease is a worker's hold on some Work. After one failure it writes nothing more.
 type Lease struct {
@@ -55,7 +55,7 @@ func (s *Store) Take(ctx context.Context, id string, epoch int) (*Lease, error) 
 	case done[0]:
 		return nil, nil
 	case l.Takers == 0:
-		return nil, ErrTakenOver
+		return nil, errTakenOver
 	}
 	return l, nil
 }
@@ -80,15 +80,8 @@ func (l *Lease) write(durable bool, work func(*Tx)) error {
 		}
 	})
 	if l.lost == nil && !current {
-		l.lost = ErrTakenOver
+		l.lost = errTakenOver
 	}
-	return l.lost
-}
-
-// Lost returns why the lease writes no more, or nil.
-func (l *Lease) Lost() error {
-	l.writing.Lock()
-	defer l.writing.Unlock()
 	return l.lost
 }
 

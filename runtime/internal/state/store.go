@@ -53,7 +53,7 @@ var ErrAddress = errors.New("the state store must be a folder or a postgres:// U
 // migrates it if need be.
 func Open(ctx context.Context, address string) (s *Store, err error) {
 	if address == "" {
-		if address, err = Default(); err != nil {
+		if address, err = defaultAddress(); err != nil {
 			return nil, err
 		}
 	}
@@ -81,8 +81,8 @@ func isFolder(address string) bool {
 // Close closes the store.
 func (s *Store) Close() error { return s.Explain(s.db.Close()) }
 
-// Default returns PKG_STATE, or else the user's state folder.
-func Default() (string, error) {
+// defaultAddress returns PKG_STATE, or else the user's state folder.
+func defaultAddress() (string, error) {
 	if address := os.Getenv("PKG_STATE"); address != "" {
 		return address, nil
 	}

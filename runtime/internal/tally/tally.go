@@ -25,8 +25,8 @@ type Last struct {
 	all    []Attempt
 }
 
-// Key is the same for the attempts that take one another's place.
-func (a Attempt) Key() string {
+// key is the same for the attempts that take one another's place.
+func (a Attempt) key() string {
 	// A handler runs anew for each event.
 	if strings.Contains("/"+a.Step, "/"+string(ir.Handler)+" ") {
 		return fmt.Sprint(a.ID)
@@ -37,7 +37,7 @@ func (a Attempt) Key() string {
 // Note takes the next attempt, and returns the one whose place it takes, if any. An attempt that only
 // finishes the commits of the one before has no counts, and so keeps that one's.
 func (l *Last) Note(a Attempt) (before, now Attempt) {
-	key := a.Key()
+	key := a.key()
 	i, known := l.places[key]
 	if !known {
 		if l.places == nil {
@@ -54,7 +54,7 @@ func (l *Last) Note(a Attempt) (before, now Attempt) {
 
 // Find returns the attempt whose place another would take.
 func (l *Last) Find(a Attempt) (before Attempt, known bool) {
-	if i, known := l.places[a.Key()]; known {
+	if i, known := l.places[a.key()]; known {
 		return l.all[i], true
 	}
 	return before, false

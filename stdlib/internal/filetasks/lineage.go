@@ -16,7 +16,7 @@ func (*waitProperties) Lineage(spec.Tracer)       {}
 func (*zipProperties) Lineage(spec.Tracer)        {}
 func (*unzipProperties) Lineage(spec.Tracer)      {}
 
-func (p *Transfer) Lineage(t spec.Tracer) {
+func (p *transfer) Lineage(t spec.Tracer) {
 	var name string
 	if p.Pattern != nil {
 		name = *p.Pattern

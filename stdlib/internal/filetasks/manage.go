@@ -13,7 +13,7 @@ import (
 )
 
 type deleteProperties struct {
-	Selection
+	selection
 	ContentsOnly bool `default:"false" doc:"Empties the folder, and leaves it."`
 }
 
@@ -32,7 +32,7 @@ func (t *deleteProperties) run(c plugin.TaskContext) error {
 	if err != nil {
 		return err
 	}
-	p, err := newPlan(c, filepath.Dir(filepath.Clean(string(t.Path))), Replacing{})
+	p, err := newPlan(c, filepath.Dir(filepath.Clean(string(t.Path))), replacing{})
 	if err == nil {
 		p.remove(items, t.ContentsOnly)
 	}
@@ -61,7 +61,7 @@ func (t *makeFolderProperties) run(c plugin.TaskContext) error {
 }
 
 type attributesProperties struct {
-	Selection
+	selection
 	ReadOnly bool `doc:"With true, nobody may write the files; with false, their owner may."`
 }
 

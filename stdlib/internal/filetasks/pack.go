@@ -17,9 +17,9 @@ import (
 )
 
 type zipProperties struct {
-	Selection
+	selection
 	To spec.Path `is:"target" doc:"The archive to write."`
-	Replacing
+	replacing
 }
 
 func (t *zipProperties) Validate(v plugin.Validation) error {
@@ -32,7 +32,7 @@ func validateConversion(v plugin.Validation, from, to spec.Path) error {
 }
 
 // writeOne plans the one file that a task makes of another.
-func writeOne(c plugin.TaskContext, from, to spec.Path, r Replacing, mode fs.FileMode, fill func(io.Writer) error) error {
+func writeOne(c plugin.TaskContext, from, to spec.Path, r replacing, mode fs.FileMode, fill func(io.Writer) error) error {
 	path := filepath.Clean(string(to))
 	if !isFolder(string(from)) && holds(string(from), path) {
 		return plugin.Errorf(codeFile, "%s would replace the file that it is made from; give to another path", c.Show(to))
@@ -53,7 +53,7 @@ func (t *zipProperties) run(c plugin.TaskContext) error {
 	items = slices.DeleteFunc(items, func(it item) bool {
 		return it.folder && it.name == "." || it.path == filepath.Clean(string(t.To))
 	})
-	return writeOne(c, t.Path, t.To, t.Replacing, 0o666, func(w io.Writer) error {
+	return writeOne(c, t.Path, t.To, t.replacing, 0o666, func(w io.Writer) error {
 		archive := zip.NewWriter(w)
 		for _, it := range items {
 			if err := addToZip(c, archive, it); err != nil {
@@ -89,7 +89,7 @@ func addToZip(c plugin.Context, archive *zip.Writer, it item) error {
 type gzipProperties struct {
 	Path spec.Path  `doc:"The file to compress."`
 	To   *spec.Path `is:"target" doc:"The file to write; by default path with .gz added."`
-	Replacing
+	replacing
 }
 
 func (*gzipProperties) mistakes(knowledge) mistake.List { return nil }
@@ -107,7 +107,7 @@ func (t *gzipProperties) Validate(v plugin.Validation) error {
 
 func (t *gzipProperties) run(c plugin.TaskContext) error {
 	return readFile(c, string(t.Path), func(file *os.File, info fs.FileInfo) error {
-		return writeOne(c, t.Path, t.target(), t.Replacing, info.Mode(), func(w io.Writer) error {
+		return writeOne(c, t.Path, t.target(), t.replacing, info.Mode(), func(w io.Writer) error {
 			compressed := gzip.NewWriter(w)
 			if _, err := pour(c, compressed, file); err != nil {
 				return err

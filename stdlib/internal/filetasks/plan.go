@@ -16,15 +16,15 @@ import (
 	"pkgflow/runtime/plugin"
 )
 
-// Replacing holds the property of the tasks that may find a file in their way.
-type Replacing struct {
+// replacing holds the property of the tasks that may find a file in their way.
+type replacing struct {
 	Overwrite bool `default:"false" doc:"Replaces a file that is already there. Without it, the task fails and changes nothing."`
 }
 
 // plan collects a task's changes.
 type plan struct {
 	*plugin.FileChanges
-	Replacing
+	replacing
 	task plugin.TaskContext
 	// copied has how each file looked when it was copied.
 	copied map[string]fs.FileInfo
@@ -32,7 +32,7 @@ type plan struct {
 
 // newPlan starts a plan for a folder. Its scratch folder is on the same disk, and leaves no
 // new folder behind if the task fails.
-func newPlan(c plugin.TaskContext, folder string, r Replacing) (*plan, error) {
+func newPlan(c plugin.TaskContext, folder string, r replacing) (*plan, error) {
 	there := nearest(filepath.Clean(folder))
 	if !isFolder(there) {
 		return nil, inTheWay(c, there)

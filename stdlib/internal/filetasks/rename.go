@@ -13,7 +13,7 @@ import (
 type renameProperties struct {
 	Path spec.Path `doc:"The file or the folder."`
 	Name string    `doc:"The new name, without a folder."`
-	Replacing
+	replacing
 }
 
 func (t *renameProperties) mistakes(known knowledge) (found mistake.List) {
@@ -39,11 +39,11 @@ func (t *renameProperties) run(c plugin.TaskContext) error {
 		return err
 	}
 	if info.IsDir() {
-		if err := (&Selection{Path: t.Path}).guard(c, "rename"); err != nil {
+		if err := (&selection{Path: t.Path}).guard(c, "rename"); err != nil {
 			return err
 		}
 	}
-	p, err := newPlan(c, filepath.Dir(to), t.Replacing)
+	p, err := newPlan(c, filepath.Dir(to), t.replacing)
 	if err != nil {
 		return err
 	}

@@ -16,13 +16,13 @@ import (
 	"pkgflow/stdlib/internal/mistake"
 )
 
-// Selection holds the properties that say which files a task works on.
-type Selection struct {
+// selection holds the properties that say which files a task works on.
+type selection struct {
 	Path    spec.Path `doc:"The file or the folder."`
 	Pattern *string   `doc:"Takes only the files of the folder that match, as in \"*.csv\"; \"**/*.csv\" looks in the folders below too."`
 }
 
-func (s *Selection) mistakes(known knowledge) mistake.List { return patternMistakes(s.Pattern, known) }
+func (s *selection) mistakes(known knowledge) mistake.List { return patternMistakes(s.Pattern, known) }
 
 func patternMistakes(pattern *string, known knowledge) (found mistake.List) {
 	if pattern == nil || !known.Known("pattern") {
@@ -44,7 +44,7 @@ type item struct {
 
 // list returns each folder before what it holds, and with a pattern only files. It follows
 // a Path that is a link to a folder, but no link below that.
-func (s *Selection) list(c plugin.Context) (items []item, _ error) {
+func (s *selection) list(c plugin.Context) (items []item, _ error) {
 	root := filepath.Clean(string(s.Path))
 	if !isFolder(root) {
 		if _, err := os.Lstat(root); err != nil {
@@ -93,7 +93,7 @@ func skip(entry fs.DirEntry) error {
 
 // guard refuses to empty a folder that an empty parameter or a stray ".." has led to. A pattern
 // may be used in the package's folder, if it takes no package.
-func (s *Selection) guard(c plugin.Context, verb string) error {
+func (s *selection) guard(c plugin.Context, verb string) error {
 	path := filepath.Clean(string(s.Path))
 	resolved, _ := filepath.EvalSymlinks(path)
 	switch {
@@ -107,7 +107,7 @@ func (s *Selection) guard(c plugin.Context, verb string) error {
 
 // listToRemove is list for a task that takes the files away. A link is taken as itself,
 // unless the task asks for what is inside it.
-func (s *Selection) listToRemove(c plugin.Context, verb string, contentsOnly bool) ([]item, error) {
+func (s *selection) listToRemove(c plugin.Context, verb string, contentsOnly bool) ([]item, error) {
 	path := filepath.Clean(string(s.Path))
 	if s.Pattern == nil && !contentsOnly && isLink(path) {
 		return []item{{path: path, name: "."}}, nil

@@ -13,16 +13,16 @@ import (
 	"pkgflow/stdlib/internal/mistake"
 )
 
-// Transfer holds the properties that copy and move share.
-type Transfer struct {
-	Selection
+// transfer holds the properties that copy and move share.
+type transfer struct {
+	selection
 	To       *spec.Path `is:"target" doc:"The new path. What a folder holds joins what is already there."`
 	ToFolder *spec.Path `doc:"The folder to put it in, under its own name."`
-	Replacing
+	replacing
 }
 
-func (t *Transfer) mistakes(known knowledge) mistake.List {
-	found := t.Selection.mistakes(known)
+func (t *transfer) mistakes(known knowledge) mistake.List {
+	found := t.selection.mistakes(known)
 	const remedy = "give to for the new path, or to_folder for a folder to put it in"
 	switch to, toFolder := t.To != nil || known.Given("to"), t.ToFolder != nil || known.Given("to_folder"); {
 	case to && toFolder:
@@ -34,7 +34,7 @@ func (t *Transfer) mistakes(known knowledge) mistake.List {
 }
 
 // target returns the path that stands for Path at the other end.
-func (t *Transfer) target(contentsOnly bool) string {
+func (t *transfer) target(contentsOnly bool) string {
 	switch {
 	case t.To != nil:
 		return filepath.Clean(string(*t.To))
@@ -46,7 +46,7 @@ func (t *Transfer) target(contentsOnly bool) string {
 	return filepath.Join(string(*t.ToFolder), filepath.Base(string(t.Path)))
 }
 
-func (t *Transfer) validate(v plugin.Validation, contentsOnly bool) error {
+func (t *transfer) validate(v plugin.Validation, contentsOnly bool) error {
 	target := spec.Path(t.target(contentsOnly))
 	v.Makes(plugin.FilesAt(target))
 	if t.Pattern == nil && !isFolder(string(t.Path)) {
@@ -56,7 +56,7 @@ func (t *Transfer) validate(v plugin.Validation, contentsOnly bool) error {
 }
 
 // begin checks all the targets before anything is copied.
-func (t *Transfer) begin(c plugin.TaskContext, items []item, target string) (*plan, error) {
+func (t *transfer) begin(c plugin.TaskContext, items []item, target string) (*plan, error) {
 	folder, single := target, len(items) == 1 && items[0].name == "." && !items[0].folder
 	if single {
 		folder = filepath.Dir(target)
@@ -64,7 +64,7 @@ func (t *Transfer) begin(c plugin.TaskContext, items []item, target string) (*pl
 	if t.overlaps(items, target, single) {
 		return nil, plugin.Errorf(codeFile, "%s cannot go to %s, which is the same place or inside it; choose another", c.Show(t.Path), show(c, target))
 	}
-	p, err := newPlan(c, folder, t.Replacing)
+	p, err := newPlan(c, folder, t.replacing)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (t *Transfer) begin(c plugin.TaskContext, items []item, target string) (*pl
 
 // overlaps lets files that match a pattern go to a folder below, such as inbox/done, unless
 // some of them are in there.
-func (t *Transfer) overlaps(items []item, target string, single bool) bool {
+func (t *transfer) overlaps(items []item, target string, single bool) bool {
 	from := string(t.Path)
 	if single || t.Pattern == nil {
 		return holds(from, target)
@@ -116,7 +116,7 @@ func (p *plan) copyFile(from, to string) error {
 	})
 }
 
-type copyProperties struct{ Transfer }
+type copyProperties struct{ transfer }
 
 func (t *copyProperties) Validate(v plugin.Validation) error { return t.validate(v, false) }
 
@@ -136,7 +136,7 @@ func (t *copyProperties) run(c plugin.TaskContext) error {
 }
 
 type moveProperties struct {
-	Transfer
+	transfer
 	ContentsOnly bool `default:"false" doc:"Moves what the folder holds, and leaves the folder."`
 }
 

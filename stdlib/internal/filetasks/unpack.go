@@ -15,14 +15,14 @@ import (
 	"pkgflow/stdlib/internal/mistake"
 )
 
-// Limits holds the properties that keep a small archive from filling the disk.
-type Limits struct {
+// limits holds the properties that keep a small archive from filling the disk.
+type limits struct {
 	MaxSize  spec.Size `default:"50GB" doc:"The most that the archive may unpack to."`
 	MaxRatio int64     `default:"500" min:"1" doc:"How many times its own size the archive may unpack to, once that is over 16MB."`
 }
 
 // most returns the bytes that an archive of some size may unpack to, and the refusal of more.
-func (l Limits) most(name string, packed int64) (int64, error) {
+func (l limits) most(name string, packed int64) (int64, error) {
 	const harmless = 16 << 20
 	if size := int64(l.MaxSize); size <= harmless || packed >= size/l.MaxRatio {
 		return size, plugin.Errorf(codeLimit, "%s unpacks to more than max_size, which is %d bytes; raise it if you trust the archive", name, size)
@@ -43,8 +43,8 @@ func damaged(c plugin.Context, name, format string, err error) error {
 type gunzipProperties struct {
 	Path spec.Path  `doc:"The gzip file."`
 	To   *spec.Path `is:"target" doc:"The file to write; by default path without its .gz."`
-	Replacing
-	Limits
+	replacing
+	limits
 }
 
 func (*gunzipProperties) mistakes(knowledge) mistake.List { return nil }
@@ -80,7 +80,7 @@ func (t *gunzipProperties) run(c plugin.TaskContext) error {
 			return err
 		}
 		most, refusal := t.most(c.Show(t.Path), info.Size())
-		return writeOne(c, t.Path, to, t.Replacing, info.Mode(), func(w io.Writer) error {
+		return writeOne(c, t.Path, to, t.replacing, info.Mode(), func(w io.Writer) error {
 			n, err := pour(c, w, io.LimitReader(plain, most+1))
 			if n > most {
 				return refusal

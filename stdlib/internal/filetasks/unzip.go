@@ -26,8 +26,8 @@ type unzipProperties struct {
 	Path    spec.Path `doc:"The archive."`
 	To      spec.Path `doc:"The folder to unpack it into."`
 	Pattern *string   `doc:"Unpacks only the files that match, as in \"**/*.csv\"."`
-	Replacing
-	Limits
+	replacing
+	limits
 	MaxFiles int64 `default:"100000" min:"1" doc:"The most files and folders that the archive may unpack to."`
 }
 
@@ -139,7 +139,7 @@ func (t *unzipProperties) checkLimits(c plugin.Context, members []member, packed
 
 func (t *unzipProperties) extract(c plugin.TaskContext, members []member) error {
 	root := filepath.Clean(string(t.To))
-	p, err := newPlan(c, root, t.Replacing)
+	p, err := newPlan(c, root, t.replacing)
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (t *waitProperties) look(c plugin.Context, before map[string]sighting) (set
 	if t.Pattern == nil && isFolder(string(t.Path)) {
 		return "", nil, plugin.Errorf(codeFile, `%s is a folder; add a pattern, such as "*", to wait for a file in it`, c.Show(t.Path))
 	}
-	items, err := (&Selection{t.Path, t.Pattern}).list(c)
+	items, err := (&selection{t.Path, t.Pattern}).list(c)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", nil, err
 	}

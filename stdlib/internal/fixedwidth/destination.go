@@ -17,7 +17,7 @@ import (
 
 type destinationProperties struct {
 	Path spec.Path `is:"target" doc:"The file to write. Missing folders are created. A .gz or .zst file is compressed."`
-	Record
+	recordProperties
 	Newline    string   `default:"\n" doc:"What ends a line: \"\\n\" or \"\\r\\n\"."`
 	Append     bool     `default:"false" doc:"Adds the rows to the file that is there."`
 	HeaderText []string `doc:"Lines to write above the rows."`

@@ -18,8 +18,8 @@ import (
 // maxRecordWidth bounds a layout, and so the memory of a batch.
 const maxRecordWidth = 1 << 20
 
-// Record is the properties that reading and writing share.
-type Record struct {
+// recordProperties is the properties that reading and writing share.
+type recordProperties struct {
 	Encoding    string `default:"utf-8" doc:"The file's encoding, such as \"windows-1252\" or \"ibm037\"."`
 	Unit        string `default:"characters" choices:"characters,bytes" is:"literal" doc:"What widths count."`
 	LineEnds    bool   `default:"true" is:"literal" doc:"With false, records follow each other without a line break."`
@@ -67,7 +67,7 @@ func atRun(err *error) reporter {
 	}
 }
 
-func (r *Record) layout(report reporter) layout {
+func (r *recordProperties) layout(report reporter) layout {
 	l := layout{lineEnds: r.LineEnds, unit: r.Unit}
 	var err error
 	if l.charset, err = datafile.FindCharset(r.Encoding); err != nil {

@@ -7,7 +7,7 @@ import (
 )
 
 // locate finds each field by where it starts and how wide it is.
-func (r *Record) locate(file spec.Dataset) spec.Dataset {
+func (r *recordProperties) locate(file spec.Dataset) spec.Dataset {
 	var start int64
 	for _, column := range r.Columns {
 		var width int64

@@ -63,7 +63,7 @@ func TestRoundTrip(t *testing.T) {
 			}
 		}
 		r := rand.New(rand.NewPCG(seed, 0))
-		record := Record{Encoding: pick(r, "utf-8", "utf-8-bom", "utf-16", "shift_jis", "ibm037"), Unit: "characters", LineEnds: pick(r, true, false), DecimalMark: "."}
+		record := recordProperties{Encoding: pick(r, "utf-8", "utf-8-bom", "utf-16", "shift_jis", "ibm037"), Unit: "characters", LineEnds: pick(r, true, false), DecimalMark: "."}
 		if record.Encoding != "utf-16" {
 			record.Unit = pick(r, "characters", "bytes")
 		}
@@ -90,14 +90,14 @@ func TestRoundTrip(t *testing.T) {
 		b.rows = nil
 
 		path := spec.Path(filepath.Join(folder, pick(r, "f.txt", "f.gz", "f.zst")))
-		d, err := openDestination(b, &destinationProperties{Path: path, Record: record, Newline: pick(r, "\n", "\r\n"), HeaderText: []string{"H"}, FooterText: []string{"T", "§"}})
+		d, err := openDestination(b, &destinationProperties{Path: path, recordProperties: record, Newline: pick(r, "\n", "\r\n"), HeaderText: []string{"H"}, FooterText: []string{"T", "§"}})
 		must(err)
 		w, err := d.NewWorker(0, b)
 		must(err)
 		must(errors.Join(w.Process(batch), w.(plugin.Flusher).Flush(), d.(plugin.InputEnder).EndInput(0)))
 		must(os.WriteFile(string(path), b.file.Bytes(), 0o600))
 
-		s, err := openSource(b, &sourceProperties{Source: datafile.Source{Path: path}, Record: record, HeaderLines: 1, FooterLines: 2})
+		s, err := openSource(b, &sourceProperties{Source: datafile.Source{Path: path}, recordProperties: record, HeaderLines: 1, FooterLines: 2})
 		must(err)
 		reader, err := s.NewReader(b)
 		must(err)

@@ -12,7 +12,7 @@ import (
 
 type sourceProperties struct {
 	datafile.Source
-	Record
+	recordProperties
 	HeaderLines int64 `default:"0" min:"0" doc:"How many lines, or records, at the start of each file are not rows."`
 	FooterLines int64 `default:"0" min:"0" doc:"How many at the end are not. Blank lines below them do not count."`
 	ShortLines  bool  `default:"false" doc:"A line that ends early is read as if spaces followed."`

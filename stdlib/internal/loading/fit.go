@@ -11,16 +11,16 @@ import (
 	"pkgflow/runtime/vec"
 )
 
-// Fitter brings written columns to the types of a table's. It belongs to one worker.
-type Fitter struct {
+// fitter brings written columns to the types of a table's. It belongs to one worker.
+type fitter struct {
 	fittings []fitting
 	fitted   vec.Batch
 }
 
-// NewFitter pairs each written column with the real one in the same place. A null is a bad value
+// newFitter pairs each written column with the real one in the same place. A null is a bad value
 // where the real one's Type is not nullable.
-func NewFitter(written []types.Column, columns []dialect.Column) (*Fitter, error) {
-	f := &Fitter{fittings: make([]fitting, len(columns))}
+func newFitter(written []types.Column, columns []dialect.Column) (*fitter, error) {
+	f := &fitter{fittings: make([]fitting, len(columns))}
 	for i, column := range columns {
 		var err error
 		if f.fittings[i], err = newFitting(written[i].Type, column); err != nil {
@@ -30,8 +30,8 @@ func NewFitter(written []types.Column, columns []dialect.Column) (*Fitter, error
 	return f, nil
 }
 
-// Types returns those of the fitted vectors, for dialect.Load.
-func (f *Fitter) Types() []types.Type {
+// fittedTypes returns those of the fitted vectors, for dialect.Load.
+func (f *fitter) fittedTypes() []types.Type {
 	list := make([]types.Type, len(f.fittings))
 	for i := range f.fittings {
 		list[i] = f.fittings[i].to
@@ -39,8 +39,8 @@ func (f *Fitter) Types() []types.Type {
 	return list
 }
 
-// Fit returns b's rows for Bulk.Encode, and adds faults in no order. The result lasts until the next call.
-func (f *Fitter) Fit(b *vec.Batch, faults *vec.Faults) *vec.Batch {
+// fit returns b's rows for Bulk.Encode, and adds faults in no order. The result lasts until the next call.
+func (f *fitter) fit(b *vec.Batch, faults *vec.Faults) *vec.Batch {
 	f.fitted = vec.Batch{Cols: f.fitted.Cols[:0], Len: b.Len, Rows: b.Rows}
 	for i := range f.fittings {
 		f.fitted.Cols = append(f.fitted.Cols, f.fittings[i].apply(b.Cols[i], b.Rows, faults))

@@ -48,7 +48,7 @@ type Writer struct {
 	loader  dialect.Loader
 	stage   *Stage // nil for a load straight into the table
 	// places numbers the rows as the loader does, and sent is the last number.
-	places Places
+	places places
 	sent   int64
 	// halted is set at a bad row that fails the dataflow, so that nothing after it is committed.
 	halted bool
@@ -80,10 +80,10 @@ func (w *Writer) IntoTable(written []types.Column, columns []dialect.Column, opt
 		column.Type.Nullable = column.Type.Nullable || options.NullsToDefaults && column.Defaulted
 		w.columns[i] = column
 	}
-	fitter, err := NewFitter(written, w.columns)
+	fitter, err := newFitter(written, w.columns)
 	if err == nil {
 		w.loader, err = w.Target.Session().NewLoader(w.flow, dialect.Load{
-			Table: w.job.Table, Columns: columns, Types: fitter.Types(), AllRejects: w.flow.ReadsErrors(), LoadOptions: options,
+			Table: w.job.Table, Columns: columns, Types: fitter.fittedTypes(), AllRejects: w.flow.ReadsErrors(), LoadOptions: options,
 		})
 	}
 	return w.Blame(err)
@@ -172,7 +172,7 @@ func (w *Writer) Blame(err error) error {
 
 func (w *Writer) blameSent(err error) error {
 	if refusal, ok := errors.AsType[*dialect.Error](err); ok && refusal.Rejected {
-		return w.places.Rejection(w.flow, w.job.Table, refusal.Row, refusal)
+		return w.places.rejection(w.flow, w.job.Table, refusal.Row, refusal)
 	}
 	return w.Blame(err)
 }

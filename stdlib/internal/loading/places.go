@@ -16,8 +16,8 @@ const rejectedRow = "the database rejected the row: "
 // maxRuns keeps memory flat. A file's rows are one run, unless some are left out or span lines.
 const maxRuns = 1 << 19
 
-// Places remembers where numbered rows were read, for an error that comes after they have gone.
-type Places struct{ runs []run }
+// places remembers where numbered rows were read, for an error that comes after they have gone.
+type places struct{ runs []run }
 
 // run is rows whose numbers and lines rise together.
 type run struct {
@@ -25,8 +25,8 @@ type run struct {
 	file              string
 }
 
-// Add gives rising numbers, from first, to some cells of a batch that has this origin, or nil.
-func (p *Places) Add(first int64, origin *vec.Origin, cells []int32) {
+// add gives rising numbers, from first, to some cells of a batch that has this origin, or nil.
+func (p *places) add(first int64, origin *vec.Origin, cells []int32) {
 	if origin == nil {
 		return
 	}
@@ -45,8 +45,8 @@ func (p *Places) Add(first int64, origin *vec.Origin, cells []int32) {
 	}
 }
 
-// Of returns a row's place, such as "sales.csv line 7", or "" if it is not known.
-func (p *Places) Of(c plugin.Context, row int64) string {
+// of returns a row's place, such as "sales.csv line 7", or "" if it is not known.
+func (p *places) of(c plugin.Context, row int64) string {
 	at := sort.Search(len(p.runs), func(i int) bool { return p.runs[i].first+p.runs[i].rows > row })
 	if at == len(p.runs) || p.runs[at].first > row {
 		return ""
@@ -59,9 +59,9 @@ func (p *Places) Of(c plugin.Context, row int64) string {
 	return fmt.Sprintf("%s line %d", c.Show(spec.Path(r.file)), line)
 }
 
-// Rejection words a database's refusal of a row as the dataflow does any bad row.
-func (p *Places) Rejection(c plugin.Context, table string, row int64, refusal *dialect.Error) error {
-	place := p.Of(c, row)
+// rejection words a database's refusal of a row as the dataflow does any bad row.
+func (p *places) rejection(c plugin.Context, table string, row int64, refusal *dialect.Error) error {
+	place := p.of(c, row)
 	if place == "" {
 		return plugin.Errorf(vec.CodeRejected, "table %s: the database rejected a row: %w; read the destination's .errors to find it", table, refusal)
 	}

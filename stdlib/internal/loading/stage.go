@@ -38,7 +38,7 @@ type Stage struct {
 
 	staging Staging
 	writer  *Writer
-	places  Places
+	places  places
 	// numbered is the number of the last cell that was encoded.
 	numbered int64
 	// rejects takes the database's rejections while a batch, whose cell 0 is row base, is applied.
@@ -54,7 +54,7 @@ func (w *Writer) IntoStage(staging Staging) (*Stage, error) {
 	w.written, w.columns = staging.Written, staging.Columns
 	s := &Stage{staging: staging, writer: w}
 	session := w.Target.Session()
-	fitter, err := NewFitter(w.written, w.columns)
+	fitter, err := newFitter(w.written, w.columns)
 	if err != nil {
 		return nil, w.Blame(err)
 	}
@@ -62,7 +62,7 @@ func (w *Writer) IntoStage(staging Staging) (*Stage, error) {
 		return nil, w.Blame(err)
 	}
 	w.stage = s
-	load := dialect.Load{Table: s.Name, Types: append(fitter.Types(), rowColumn.Type), AllRejects: w.flow.ReadsErrors()}
+	load := dialect.Load{Table: s.Name, Types: append(fitter.fittedTypes(), rowColumn.Type), AllRejects: w.flow.ReadsErrors()}
 	load.BatchRows = staging.BatchRows
 	if s.Quoted, err = w.Target.Database().QuoteTable(s.Name); err == nil {
 		load.Columns, err = session.DescribeTable(w.flow, s.Name)
@@ -113,7 +113,7 @@ func (s *Stage) took(p *parcel, cells []int32, loaded int, rejects *vec.Faults) 
 		s.Span.First = p.base + int64(first)
 	}
 	s.Span.Last, s.Rows = p.base+int64(last), s.Rows+int64(loaded)
-	s.places.Add(p.base+int64(first), p.input.Origin, p.input.Rows[first:last+1])
+	s.places.add(p.base+int64(first), p.input.Origin, p.input.Rows[first:last+1])
 	if !s.writer.flow.ReadsErrors() || s.staging.Apply == nil {
 		return nil
 	}
@@ -146,8 +146,8 @@ func (s *Stage) applyAll() error {
 	return w.Blame(w.Target.Session().ClearStage(w.flow, s.Name))
 }
 
-// Place returns where a staged row was read, as Places.Of does.
-func (s *Stage) Place(row int64) string { return s.places.Of(s.writer.flow, row) }
+// Place returns where a staged row was read, as places.of does.
+func (s *Stage) Place(row int64) string { return s.places.of(s.writer.flow, row) }
 
 // Sift is for Apply. It is the function Sift for the staged rows: a rejected one goes to
 // `.errors` if that is read, and otherwise fails the load with its place.
@@ -155,7 +155,7 @@ func (s *Stage) Sift(span Span, try func(Span) error) error {
 	w := s.writer
 	return Sift(w.flow, w.Target.Session(), span, try, func(row int64, refusal *dialect.Error) error {
 		if s.rejects == nil {
-			return s.places.Rejection(w.flow, w.job.Table, row, refusal)
+			return s.places.rejection(w.flow, w.job.Table, row, refusal)
 		}
 		s.Rows--
 		*s.rejects = append(*s.rejects, rejection(int32(row-s.base), refusal))

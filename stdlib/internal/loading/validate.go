@@ -13,11 +13,11 @@ import (
 
 // CheckLoad fails if the real columns cannot store values of the written ones' types.
 func CheckLoad(ctx context.Context, session dialect.Session, table string, written []types.Column, columns []dialect.Column) error {
-	fitter, err := NewFitter(written, columns)
+	fitter, err := newFitter(written, columns)
 	if err != nil {
 		return plugin.Errorf(CodeSQL, "table %s: %w", table, err)
 	}
-	loader, err := session.NewLoader(ctx, dialect.Load{Table: table, Columns: columns, Types: fitter.Types()})
+	loader, err := session.NewLoader(ctx, dialect.Load{Table: table, Columns: columns, Types: fitter.fittedTypes()})
 	if err != nil {
 		return plugin.Errorf(CodeSQL, "table %s: %w", table, err)
 	}

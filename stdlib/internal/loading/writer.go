@@ -14,7 +14,7 @@ type worker struct {
 	out        plugin.Output
 	projection *plugin.Projection
 	hasher     *replay.Hasher
-	fitter     *Fitter
+	fitter     *fitter
 	numbers    *vec.Vector
 
 	parcels []*parcel
@@ -38,7 +38,7 @@ func (w *Writer) NewWorker(_ int, out plugin.Output) (plugin.Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	fitter, err := NewFitter(w.written, w.columns)
+	fitter, err := newFitter(w.written, w.columns)
 	return &worker{
 		Writer: w, out: out, projection: projection, hasher: replay.NewHasher(w.written), fitter: fitter, numbers: vec.New(rowColumn.Type),
 	}, err
@@ -64,7 +64,7 @@ func (w *worker) encode(p *parcel) {
 	if w.stage != nil {
 		w.stage.refuseNullKeys(written, &p.faults)
 	}
-	fitted := w.fitter.Fit(written, &p.faults)
+	fitted := w.fitter.fit(written, &p.faults)
 	if w.stage != nil {
 		p.base = w.stage.number(fitted, w.numbers)
 	}
@@ -137,7 +137,7 @@ func (w *worker) send(p *parcel, rows []int32) error {
 		rows, w.rejects = rows[:w.rejects[0].Row-rows[0]+1], w.rejects[:1]
 	}
 	w.good = w.rejects.Without(w.good[:0], rows)
-	w.places.Add(w.sent+1, p.input.Origin, w.good)
+	w.places.add(w.sent+1, p.input.Origin, w.good)
 	w.sent += int64(len(w.good))
 	ignored, err := p.bulk.Send(w.flow, w.good, &w.rejects)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 
 type fileProperties struct {
 	Path spec.Path `doc:"The file to add to. It is created if it is missing, and so are its folders."`
-	Filter
+	filter
 }
 
 // appender adds events to a file of some size, whose lock it has.

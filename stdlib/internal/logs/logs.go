@@ -23,20 +23,20 @@ func Extensions() []plugin.Extension {
 	}
 }
 
-// Filter holds the properties that all targets share.
-type Filter struct {
+// filter holds the properties that all targets share.
+type filter struct {
 	Level  *string  `choices:"debug,info,warning,error,none" doc:"The least level that is logged, whatever a step's log_level lets through. By default that log_level, or else info."`
 	Events []string `choices:"start,finish,message,warning,error,progress" doc:"The kinds of event that are logged; by default all but progress."`
 }
 
-func (f *Filter) check(c spec.Checker) {
+func (f *filter) check(c spec.Checker) {
 	if c.Given("events") && c.Known("events") && len(f.Events) == 0 {
 		c.Errorf("events", `list some, as in events = ["warning", "error"], or leave it out`, "the list of events is empty")
 	}
 }
 
 // Wants is plugin.LogTarget's.
-func (f *Filter) Wants(e event.Event) bool {
+func (f *filter) Wants(e event.Event) bool {
 	if len(f.Events) == 0 && e.Kind == event.Progress || len(f.Events) > 0 && !slices.Contains(f.Events, string(e.Kind)) {
 		return false
 	}

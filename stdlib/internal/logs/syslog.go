@@ -20,7 +20,7 @@ type syslogProperties struct {
 	Address  *string `doc:"udp://host:port, tcp://host:port or unix:///path; the port is 514 if left out. By default this machine's syslog, or on Windows its Event Log."`
 	Facility string  `default:"user" choices:"user,daemon,local0,local1,local2,local3,local4,local5,local6,local7" doc:"The syslog facility."`
 	Tag      string  `default:"pkgflow" doc:"The program's name in syslog, and the source in the Event Log."`
-	Filter
+	filter
 }
 
 var syslogKind = plugin.NewLog(spec.Def[syslogProperties]{

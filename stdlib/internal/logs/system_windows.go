@@ -8,7 +8,7 @@ import (
 )
 
 type eventLog struct {
-	*Filter
+	*filter
 	*eventlog.Log
 }
 
@@ -17,7 +17,7 @@ func openSystemLog(_ plugin.Context, p *syslogProperties) (plugin.LogTarget, err
 	if err != nil {
 		return nil, err
 	}
-	return eventLog{&p.Filter, log}, nil
+	return eventLog{&p.filter, log}, nil
 }
 
 var eventIDs = map[event.Kind]uint32{

@@ -18,7 +18,7 @@ import (
 type tableProperties struct {
 	Connection spec.Connection `accepts:"database" is:"writes" doc:"The database. The log stays outside every transaction on it."`
 	Table      string          `default:"pkg_log" doc:"The table, which is created if it is missing."`
-	Filter
+	filter
 }
 
 var tableKind = plugin.NewLog(spec.Def[tableProperties]{

@@ -27,7 +27,7 @@ const (
 )
 
 type exportProperties struct {
-	FileProperties
+	fileProperties
 	Content   spec.RowExpr `doc:"The file's bytes, or a string to write as UTF-8. A null makes no file."`
 	Overwrite bool         `default:"false" doc:"Whether a file that is already there is replaced; otherwise it is a row error."`
 }

@@ -11,15 +11,15 @@ import (
 
 const codeFile = "file"
 
-// FileProperties say which file belongs to a row.
-type FileProperties struct {
+// fileProperties say which file belongs to a row.
+type fileProperties struct {
 	Folder  spec.Path    `doc:"The folder that all the files are in or below."`
 	File    spec.RowExpr `doc:"The row's file, from the folder."`
 	MaxSize spec.Size    `default:"64MB" doc:"A larger file is a row error."`
 }
 
 // locate returns the path of a row's file. Names come from data, so none may lead out of the folder.
-func (p *FileProperties) locate(name string) (spec.Path, error) {
+func (p *fileProperties) locate(name string) (spec.Path, error) {
 	local := name
 	if inside, err := filepath.Rel(string(p.Folder), name); err == nil && filepath.IsAbs(name) {
 		local = inside
@@ -30,7 +30,7 @@ func (p *FileProperties) locate(name string) (spec.Path, error) {
 	return spec.Path(filepath.Join(string(p.Folder), local)), nil
 }
 
-func (p *FileProperties) checkSize(shown string, size int64) error {
+func (p *fileProperties) checkSize(shown string, size int64) error {
 	if size <= int64(p.MaxSize) {
 		return nil
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 type importProperties struct {
-	FileProperties
+	fileProperties
 	ContentColumn string `default:"content" is:"literal" doc:"The new column, which holds the file's bytes; null where file is."`
 }
 

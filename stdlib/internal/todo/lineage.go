@@ -2,7 +2,7 @@ package todo
 
 import "pkgflow/compiler/spec"
 
-func (*Note) Lineage(t spec.Tracer) {
+func (*note) Lineage(t spec.Tracer) {
 	var input spec.Origins
 	for i, port := range t.Inputs() {
 		for _, column := range port.Columns {

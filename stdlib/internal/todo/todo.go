@@ -11,14 +11,14 @@ import (
 	"pkgflow/runtime/plugin"
 )
 
-// Note is what every todo says.
-type Note struct {
+// note is what every todo says.
+type note struct {
 	Reason   string  `is:"literal" doc:"What is left to do."`
 	Original *string `is:"literal" doc:"The text that it stands for."`
 }
 
 type rowProperties struct {
-	Note
+	note
 	Outputs []string                `is:"literal" doc:"The names of further outputs, which have the same columns."`
 	Columns spec.Declared[struct{}] `doc:"The columns that it gives, beside those of its first input."`
 }
@@ -29,17 +29,17 @@ func Extensions() []plugin.Extension {
 	reading := about
 	reading.MinInputs, reading.MaxInputs = 1, -1
 	return []plugin.Extension{
-		plugin.NewTask(spec.Def[Note]{About: about}, func(_ plugin.TaskContext, p *Note) error { return p.refusal() }),
+		plugin.NewTask(spec.Def[note]{About: about}, func(_ plugin.TaskContext, p *note) error { return p.refusal() }),
 		plugin.NewSource(spec.Def[rowProperties]{About: about, Outputs: outputs},
 			func(_ plugin.Flow, p *rowProperties) (plugin.Source, error) { return nil, p.refusal() }),
 		plugin.NewTransform(spec.Def[rowProperties]{About: reading, Outputs: outputs},
 			func(_ plugin.Flow, p *rowProperties) (plugin.Transform, error) { return nil, p.refusal() }),
-		plugin.NewDestination(spec.Def[Note]{About: reading},
-			func(_ plugin.Flow, p *Note) (plugin.Transform, error) { return nil, p.refusal() }),
+		plugin.NewDestination(spec.Def[note]{About: reading},
+			func(_ plugin.Flow, p *note) (plugin.Transform, error) { return nil, p.refusal() }),
 	}
 }
 
-func (n *Note) refusal() error { return plugin.Errorf("todo", "this is left to do: %s", n.Reason) }
+func (n *note) refusal() error { return plugin.Errorf("todo", "this is left to do: %s", n.Reason) }
 
 func outputs(p *rowProperties, c spec.Checker) []spec.Output {
 	var columns []types.Column

@@ -14,7 +14,7 @@ import (
 
 type destinationProperties struct {
 	Connection spec.Connection `accepts:"database" is:"writes" doc:"The database that takes the rows."`
-	Place
+	place
 	Value spec.RowExpr `doc:"Computed for each row. The watermark moves to the greatest."`
 	Since spec.Expr    `doc:"What a watermark task read. The dataflow fails if another run has moved the watermark from there."`
 }
@@ -57,7 +57,7 @@ func openDestination(flow plugin.Flow, p *destinationProperties) (plugin.Transfo
 	if err != nil {
 		return nil, err
 	}
-	if d.store, err = newStore(flow, target.Database(), target.Session(), p.Place); err != nil {
+	if d.store, err = newStore(flow, target.Database(), target.Session(), p.place); err != nil {
 		return nil, err
 	}
 	plugin.WritesTable(flow, p.Connection, p.Table)

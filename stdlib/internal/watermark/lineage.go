@@ -7,7 +7,7 @@ import (
 )
 
 // mark returns the table, in which each watermark stands as a column of its name.
-func (p Place) mark(t spec.Tracer, connection spec.Connection) (spec.Dataset, string) {
+func (p place) mark(t spec.Tracer, connection spec.Connection) (spec.Dataset, string) {
 	return t.Table(connection, "table"), cmp.Or(p.Name, "{name}")
 }
 

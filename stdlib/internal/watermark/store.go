@@ -23,7 +23,7 @@ var (
 
 // store is one watermark's row.
 type store struct {
-	Place
+	place
 	c           plugin.Context
 	db          dialect.Database
 	session     dialect.Session
@@ -38,8 +38,8 @@ type record struct {
 	movedBy, heldBy string
 }
 
-func newStore(c plugin.Context, db dialect.Database, session dialect.Session, p Place) (*store, error) {
-	s := &store{Place: p, c: c, db: db, session: session}
+func newStore(c plugin.Context, db dialect.Database, session dialect.Session, p place) (*store, error) {
+	s := &store{place: p, c: c, db: db, session: session}
 	run, err := c.Lookup("system.run_id")
 	if err == nil && !run.Value.Null {
 		s.run = convert.Format(run.Value, run.Type)

@@ -14,7 +14,7 @@ import (
 
 type taskProperties struct {
 	Connection spec.Connection `accepts:"database" doc:"The database that is loaded."`
-	Place
+	place
 	Into    spec.Variable `is:"optional" doc:"The variable that takes the watermark."`
 	Initial spec.Expr     `is:"optional" doc:"What into gets while the watermark has no value; by default null."`
 	Value   spec.Expr     `is:"optional" doc:"Sets the watermark, in place of into. Null clears it."`
@@ -63,7 +63,7 @@ func runTask(c plugin.TaskContext, p *taskProperties) error {
 	if err != nil {
 		return err
 	}
-	s, err := newStore(c, db, session, p.Place)
+	s, err := newStore(c, db, session, p.place)
 	if err != nil {
 		return err
 	}

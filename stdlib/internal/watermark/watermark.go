@@ -29,20 +29,20 @@ func Extensions() []plugin.Extension {
 	return []plugin.Extension{plugin.NewTask(taskDef, runTask), plugin.NewDestination(destinationDef, openDestination)}
 }
 
-// Place holds the properties that find a watermark, beside the connection.
-type Place struct {
+// place holds the properties that find a watermark, beside the connection.
+type place struct {
 	Name  string `doc:"The watermark's name. Case does not count."`
 	Table string `default:"pkg_watermark" doc:"The table that holds the watermarks. It is made when the first is written."`
 }
 
-func (p Place) checkName() error {
+func (p place) checkName() error {
 	if p.Name == "" || p.Name != strings.TrimSpace(p.Name) || utf8.RuneCountInString(p.Name) > longestName || strings.ContainsFunc(p.Name, unicode.IsControl) {
 		return fmt.Errorf("a watermark's name has 1 to %d characters, with no control character and no space at either end", longestName)
 	}
 	return nil
 }
 
-func (p Place) check(c spec.Checker) {
+func (p place) check(c spec.Checker) {
 	if err := p.checkName(); err != nil && c.Known("name") {
 		c.Errorf("name", `give one such as "sales"`, "%s", err)
 	}
@@ -84,7 +84,7 @@ func compare(a, b types.Value, kind types.Kind) int {
 }
 
 // validate reads the watermark, if there is one, as a type. Without a type, it only reads.
-func (p Place) validate(v plugin.Validation, connection spec.Connection, t types.Type) error {
+func (p place) validate(v plugin.Validation, connection spec.Connection, t types.Type) error {
 	if err := p.checkName(); err != nil {
 		return err
 	}
@@ -105,6 +105,6 @@ func (p Place) validate(v plugin.Validation, connection spec.Connection, t types
 	return s.blame(err)
 }
 
-func (p Place) makes(need plugin.Need) bool {
+func (p place) makes(need plugin.Need) bool {
 	return need.File == "" && !need.Exists && (need.Table == "" || strings.EqualFold(need.Table, p.Table))
 }
