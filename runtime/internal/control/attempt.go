@@ -133,15 +133,14 @@ func (a *attempt) execute() (salvaged bool, err error) {
 			return false, err
 		}
 	}
-	a.concealPasswords(ir.ClassTask, task)
 	return false, a.frame.runner.Registry.RunTask(a, task)
 }
 
-// concealPasswords hides a password that is written out where a secret could stand.
-func (a *attempt) concealPasswords(class ir.Class, instance *ir.Instance) {
-	for _, declared := range a.frame.propertiesOf(class, instance) {
+// concealPasswords hides a password that is written out where a connection takes a secret.
+func (a *attempt) concealPasswords(instance *ir.Instance) {
+	for _, declared := range a.frame.propertiesOf(ir.ClassConnection, instance) {
 		given := ir.Find(instance.Properties, declared.Name)
-		if !declared.Secret || given == nil || declared.Type.Kind != types.String || class != ir.ClassConnection {
+		if !declared.Secret || given == nil || declared.Type.Kind != types.String {
 			continue
 		}
 		// The kind reports a property that fails.

@@ -2,8 +2,8 @@ package control
 
 import "pkgflow/compiler/spec"
 
-func (a *attempt) Bundled(path spec.Path) ([]byte, bool) { return a.frame.runner.bundled(path) }
-func (p *probe) Bundled(path spec.Path) ([]byte, bool)   { return p.frame.runner.bundled(path) }
+func (a *attempt) Bundled(path spec.Path) ([]byte, bool)    { return a.frame.runner.bundled(path) }
+func (p *validation) Bundled(path spec.Path) ([]byte, bool) { return p.frame.runner.bundled(path) }
 
 func (r *Runner) bundled(path spec.Path) ([]byte, bool) {
 	if r.guest != nil {

@@ -105,10 +105,7 @@ func (a *attempt) seal(targets []*target) error {
 	if f.fileKeeper() != nil || f.node.Passing() {
 		return nil
 	}
-	seal := &journal.Seal{Attempt: f.attempt, Effects: journal.Effects{Parts: a.parts}}
-	for _, s := range a.sets {
-		seal.Assigned = append(seal.Assigned, s.Assignment())
-	}
+	seal := &journal.Seal{Attempt: f.attempt, Effects: journal.Effects{Parts: a.parts, Assigned: journal.Assignments(a.sets)}}
 	for _, t := range targets {
 		seal.Commits = append(seal.Commits, t.guard.ledger)
 	}

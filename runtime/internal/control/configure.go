@@ -61,7 +61,7 @@ func ReadTable(ctx context.Context, config Config, connection *ir.Instance, tabl
 	config.Package = &ir.Package{Root: &ir.Step{Form: ir.Root}}
 	v, root := newValidator(ctx, config)
 	v.concealProperties(connection)
-	p, done := v.newProbe(root)
+	p, done := v.newValidation(root)
 	defer done()
 	defer v.closeConnections(root)
 	rows, err := p.readTable(connection, table, columns)
@@ -71,7 +71,7 @@ func ReadTable(ctx context.Context, config Config, connection *ir.Instance, tabl
 	return rows, nil
 }
 
-func (p *probe) readTable(connection *ir.Instance, table string, columns []string) ([][]types.Value, error) {
+func (p *validation) readTable(connection *ir.Instance, table string, columns []string) ([][]types.Value, error) {
 	if err := p.connect(connection); err != nil {
 		return nil, err
 	}

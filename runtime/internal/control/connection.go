@@ -40,7 +40,7 @@ func (f *frame) openEach(connections []*ir.Instance) error {
 	}
 	a := f.newAttempt(f.runner.interrupt)
 	for _, instance := range connections {
-		a.concealPasswords(ir.ClassConnection, instance)
+		a.concealPasswords(instance)
 		opened, err := f.runner.Registry.OpenConnection(a, instance)
 		if err != nil {
 			return errorAt(instance.Pos, "connection %s: %w", instance.Name, err)

@@ -23,7 +23,7 @@ func (a *attempt) RunDataflow(source, destination plugin.Part) (int64, error) {
 }
 
 // ValidateDataflow is plugin.Validation's.
-func (p *probe) ValidateDataflow(source, destination plugin.Part) error {
+func (p *validation) ValidateDataflow(source, destination plugin.Part) error {
 	components := p.frame.assemble(source, destination)
 	_, readErr := p.validate(ir.ClassSource, &components[0].Instance)
 	p.inputs = [][]types.Column{components[0].Outputs[0].Columns}
@@ -38,7 +38,7 @@ func (a *attempt) Describe(source plugin.Part) ([]types.Column, error) {
 	return a.frame.runner.Registry.Undeclared(a, a.frame.component(ir.ClassSource, source))
 }
 
-func (p *probe) Describe(source plugin.Part) ([]types.Column, error) {
+func (p *validation) Describe(source plugin.Part) ([]types.Column, error) {
 	return p.validator.Registry.Undeclared(p, p.frame.component(ir.ClassSource, source))
 }
 

@@ -49,7 +49,7 @@ func (v *validator) enter(f *frame, connection *ir.Instance) *frame {
 }
 
 func (v *validator) scan(ctx context.Context, f *frame, connection *ir.Instance) (*scan.Database, error) {
-	p, done := v.newProbe(f)
+	p, done := v.newValidation(f)
 	defer v.closeConnections(f)
 	defer done()
 	if err := p.connect(connection); err != nil {

@@ -40,7 +40,7 @@ func (s *componentScope) Touch(in spec.Connection, d event.Dataset) {
 }
 
 // Touch has nothing to tell, for a validation is no run.
-func (*probe) Touch(spec.Connection, event.Dataset) {}
+func (*validation) Touch(spec.Connection, event.Dataset) {}
 
 // addressOf takes the login, and the settings in brackets, out of a database's identity.
 func addressOf(identity string) string {

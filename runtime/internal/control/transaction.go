@@ -244,10 +244,8 @@ func (tx *transaction) attempt(ctx context.Context, g *guard) (*journal.Seal, er
 	if err = cmp.Or(err, tx.lost, context.Cause(ctx)); err != nil {
 		return nil, err
 	}
-	seal := &journal.Seal{Attempt: f.attempt, Effects: journal.Effects{Parts: f.parts}, Progress: maps.Clone(tx.progress)}
-	for _, s := range f.sets {
-		seal.Assigned = append(seal.Assigned, s.Assignment())
-	}
+	effects := journal.Effects{Parts: f.parts, Assigned: journal.Assignments(f.sets)}
+	seal := &journal.Seal{Attempt: f.attempt, Effects: effects, Progress: maps.Clone(tx.progress)}
 	f.node.Change(func(r *journal.Record) { r.Seal = seal })
 	if err := f.runner.stored(f.runner.Journal.Sync()); err != nil {
 		return seal, err

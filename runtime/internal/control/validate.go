@@ -85,7 +85,7 @@ func (v *validator) visit(f *frame, before *past) *past {
 }
 
 func (v *validator) enabled(f *frame, before *past) bool {
-	p, done := v.newProbe(f)
+	p, done := v.newValidation(f)
 	defer done()
 	options, err := spec.Fill[spec.Options](&ir.Instance{Properties: f.step.Options}, p.Eval)
 	if _, unknown := errors.AsType[*plugin.UncheckedError](err); err != nil && !unknown {
@@ -221,7 +221,7 @@ func (v *validator) visitComponents(f *frame, before *past) *past {
 
 // widened gives a dataflow the columns of its dynamic sources, where those can be found now.
 func (v *validator) widened(f *frame) []*ir.Component {
-	p, done := v.newProbe(f)
+	p, done := v.newValidation(f)
 	defer done()
 	found := map[string][]types.Column{}
 	for _, c := range f.step.Components {
@@ -236,7 +236,7 @@ func (v *validator) widened(f *frame) []*ir.Component {
 }
 
 func (v *validator) checkInstance(f *frame, class ir.Class, instance *ir.Instance, inputs [][]types.Column, before *past) *past {
-	p, done := v.newProbe(f)
+	p, done := v.newValidation(f)
 	defer done()
 	p.inputs = inputs
 	has, err := p.validate(class, instance)
@@ -308,7 +308,7 @@ func (v *validator) prepareCall(f *frame) (root *frame, given map[string]Setting
 
 func (v *validator) openConnections(f *frame, before *past) {
 	for _, instance := range f.step.Connections {
-		p, done := v.newProbe(f)
+		p, done := v.newValidation(f)
 		err := p.checkConnection(instance)
 		done()
 		if lack, ok := errors.AsType[*plugin.LackError](err); ok && f.connections[instance.Name] != nil {

@@ -113,10 +113,7 @@ func (g *guest) run() (*outcome, error) {
 		f.nextAttempt()
 	}
 	o := &outcome{Error: r.sendError(f.transact(ctx))}
-	o.Parts, o.Counts = f.parts, f.counts
-	for _, s := range f.sets {
-		o.Assigned = append(o.Assigned, s.Assignment())
-	}
+	o.Parts, o.Assigned, o.Counts = f.parts, journal.Assignments(f.sets), f.counts
 	return o, r.Journal.Save()
 }
 

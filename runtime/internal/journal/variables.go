@@ -117,6 +117,14 @@ func (s Set) Assignment() Assignment {
 	return Assignment{Scope: v.owner.key, Name: v.name, Value: Value{Type: v.initial.Type, Value: s.Value}}
 }
 
+// Assignments returns the stored form of each.
+func Assignments(sets []Set) (assigned []Assignment) {
+	for _, s := range sets {
+		assigned = append(assigned, s.Assignment())
+	}
+	return assigned
+}
+
 // Sets turns stored assignments back into what Apply takes.
 func (j *Journal) Sets(assigned []Assignment) []Set {
 	j.lock.Lock()

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
@@ -130,7 +129,7 @@ func (k *keeper) Process(b *vec.Batch) error {
 	for _, i := range b.Rows[:min(len(b.Rows), k.most-len(k.rows))] {
 		row := make([]types.Value, len(k.columns))
 		for c := range row {
-			row[c] = detach(b.Cols[c].Value(i))
+			row[c] = b.Cols[c].Value(i)
 		}
 		k.rows = append(k.rows, row)
 	}
@@ -139,15 +138,6 @@ func (k *keeper) Process(b *vec.Batch) error {
 	}
 	k.stop(errFull)
 	return errFull
-}
-
-// detach copies what a value shares with its batch.
-func detach(v types.Value) types.Value {
-	v.Str, v.Items = strings.Clone(v.Str), slices.Clone(v.Items)
-	for i, item := range v.Items {
-		v.Items[i] = detach(item)
-	}
-	return v
 }
 
 type drain struct{}

@@ -21,11 +21,11 @@ import (
 	"pkgflow/runtime/plugin"
 )
 
-// probePatience ends a check that a server leaves unanswered.
-const probePatience = time.Minute
+// validationPatience ends a check that a server leaves unanswered.
+const validationPatience = time.Minute
 
-// probe is one check, and its plugin.Validation.
-type probe struct {
+// validation is one check, and its plugin.Validation.
+type validation struct {
 	context.Context
 	validator *validator
 	frame     *frame
@@ -34,9 +34,9 @@ type probe struct {
 	sessions  []dialect.Session
 }
 
-func (v *validator) newProbe(f *frame) (_ *probe, done func()) {
-	ctx, stop := context.WithTimeoutCause(v.interrupt, probePatience, fmt.Errorf("there was no answer within %s", probePatience))
-	p := &probe{Context: ctx, validator: v, frame: f}
+func (v *validator) newValidation(f *frame) (_ *validation, done func()) {
+	ctx, stop := context.WithTimeoutCause(v.interrupt, validationPatience, fmt.Errorf("there was no answer within %s", validationPatience))
+	p := &validation{Context: ctx, validator: v, frame: f}
 	return p, func() {
 		for _, session := range p.sessions {
 			_ = session.Close() // nothing was written
@@ -45,7 +45,7 @@ func (v *validator) newProbe(f *frame) (_ *probe, done func()) {
 	}
 }
 
-func (p *probe) validate(class ir.Class, instance *ir.Instance) (has bool, err error) {
+func (p *validation) validate(class ir.Class, instance *ir.Instance) (has bool, err error) {
 	defer catchPanic(&err)
 	has = true //nolint:wastedassign // it is returned after a panic
 	return p.validator.Registry.Validate(p, class, instance)
@@ -53,7 +53,7 @@ func (p *probe) validate(class ir.Class, instance *ir.Instance) (has bool, err e
 
 // made returns what a step has said that it Makes, within what it can reach: a destination
 // touches no table without a database connection, and nothing else with one.
-func (p *probe) made(class ir.Class, instance *ir.Instance) func(plugin.Need) bool {
+func (p *validation) made(class ir.Class, instance *ir.Instance) func(plugin.Need) bool {
 	var databases []string
 	uses := p.frame.usesBy(class, instance, nil)
 	for _, u := range uses {
@@ -75,9 +75,9 @@ func (p *probe) made(class ir.Class, instance *ir.Instance) func(plugin.Need) bo
 	}
 }
 
-func (p *probe) connect(instance *ir.Instance) error {
+func (p *validation) connect(instance *ir.Instance) error {
 	f := p.frame
-	f.newAttempt(p).concealPasswords(ir.ClassConnection, instance)
+	f.newAttempt(p).concealPasswords(instance)
 	opened, err := p.validator.Registry.OpenConnection(p, instance)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (p *probe) connect(instance *ir.Instance) error {
 	return nil
 }
 
-func (p *probe) checkConnection(instance *ir.Instance) error {
+func (p *validation) checkConnection(instance *ir.Instance) error {
 	if err := p.connect(instance); err != nil {
 		return err
 	}
@@ -111,19 +111,19 @@ func (p *probe) checkConnection(instance *ir.Instance) error {
 	return nil
 }
 
-func (p *probe) Dir() string                          { return p.frame.unit.dir }
-func (p *probe) Show(path spec.Path) string           { return shown(p.Dir(), string(path)) }
-func (p *probe) Eval(e *ir.Expr) (types.Value, error) { return p.validator.evaluate(p.frame, e) }
-func (p *probe) Inputs() [][]types.Column             { return p.inputs }
-func (p *probe) Makes(makes func(plugin.Need) bool)   { p.makes = append(p.makes, makes) }
-func (p *probe) Assign(ir.Ref, types.Value)           {}
-func (p *probe) Log(event.Level, string)              {}
+func (p *validation) Dir() string                          { return p.frame.unit.dir }
+func (p *validation) Show(path spec.Path) string           { return shown(p.Dir(), string(path)) }
+func (p *validation) Eval(e *ir.Expr) (types.Value, error) { return p.validator.evaluate(p.frame, e) }
+func (p *validation) Inputs() [][]types.Column             { return p.inputs }
+func (p *validation) Makes(makes func(plugin.Need) bool)   { p.makes = append(p.makes, makes) }
+func (p *validation) Assign(ir.Ref, types.Value)           {}
+func (p *validation) Log(event.Level, string)              {}
 
-func (p *probe) CreateFile(plugin.FileOptions) (io.Writer, error) {
+func (p *validation) CreateFile(plugin.FileOptions) (io.Writer, error) {
 	return nil, errors.New("a validation creates no file")
 }
 
-func (p *probe) Lookup(name string) (types.Typed, error) {
+func (p *validation) Lookup(name string) (types.Typed, error) {
 	head, rest, _ := strings.Cut(strings.TrimPrefix(name, "vars."), ".")
 	t := types.Of(types.String)
 	if e := p.frame.resolve(head, rest); e != nil && p.validator.whyUnknown(p.frame, e) != nil {
@@ -144,14 +144,14 @@ func (f *frame) seesCall(name string) bool {
 	return false
 }
 
-func (p *probe) Connection(ref spec.Connection) (plugin.Connection, error) {
+func (p *validation) Connection(ref spec.Connection) (plugin.Connection, error) {
 	if why := p.validator.unknown[declaration{p.frame.scope(ref.Scope), ref.Name}]; why != nil {
 		return nil, why
 	}
 	return p.frame.view().Connection(ref.Ref)
 }
 
-func (p *probe) Session(ref spec.Connection) (dialect.Database, dialect.Session, error) {
+func (p *validation) Session(ref spec.Connection) (dialect.Database, dialect.Session, error) {
 	if _, err := p.Connection(ref); err != nil {
 		return nil, nil, err
 	}
@@ -170,7 +170,7 @@ func (p *probe) Session(ref spec.Connection) (dialect.Database, dialect.Session,
 	return c.database, session, nil
 }
 
-func (p *probe) CanCreate(path spec.Path) error {
+func (p *validation) CanCreate(path spec.Path) error {
 	if info, err := os.Stat(string(path)); err == nil && info.IsDir() {
 		return fmt.Errorf("%s is a folder; name a file", p.Show(path))
 	}
