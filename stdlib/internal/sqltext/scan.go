@@ -34,7 +34,7 @@ func (s scanner) token(at int) (tokenKind, int, error) {
 	switch {
 	case unicode.IsSpace(r), r == '\uFEFF':
 		return blank, at + size, nil
-	case strings.HasPrefix(rest, "--"), r == '#' && s.syntax.HashComments:
+	case strings.HasPrefix(rest, "--") && s.dashesStartComment(at), r == '#' && s.syntax.HashComments:
 		line, _, _ := strings.Cut(rest, "\n")
 		return blank, at + len(line), nil
 	case s.syntax.Delimiters && (strings.HasPrefix(rest, "/*!") || strings.HasPrefix(rest, "/*M!")):
@@ -53,6 +53,13 @@ func (s scanner) token(at int) (tokenKind, int, error) {
 		return word, at + wordLength(rest, "$"), nil
 	}
 	return s.punctuation(at, size)
+}
+
+// dashesStartComment knows that MySQL reads n--1 as a subtraction. As its own client does, it still
+// takes --note for a comment where a line or a statement starts.
+func (s scanner) dashesStartComment(at int) bool {
+	after, before := s.text[at+len("--"):], strings.TrimRight(s.text[:at], " \t")
+	return !s.syntax.HashComments || after == "" || after[0] <= ' ' || before == "" || strings.ContainsAny(before[len(before)-1:], "\r\n;")
 }
 
 func (s scanner) punctuation(at, size int) (tokenKind, int, error) {
