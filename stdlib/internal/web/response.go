@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -72,7 +73,8 @@ func valueOf(body []byte, contentType string, t types.Type) (types.Value, error)
 	}
 	// UTF-8 is not decoded: that would replace the bad bytes that Parse refuses.
 	charset := encoding.Nop
-	if _, parameters, _ := mime.ParseMediaType(contentType); parameters["charset"] != "" {
+	_, parameters, _ := mime.ParseMediaType(contentType)
+	if parameters["charset"] != "" {
 		named, err := htmlindex.Get(parameters["charset"])
 		if err != nil {
 			return types.Value{}, fmt.Errorf("its charset %q is unknown; use response_file", parameters["charset"])
@@ -84,6 +86,9 @@ func valueOf(body []byte, contentType string, t types.Type) (types.Value, error)
 	decoded, _, err := transform.String(charset.NewDecoder(), string(body))
 	if err != nil {
 		return types.Value{}, err
+	}
+	if charset != encoding.Nop && strings.ContainsRune(decoded, utf8.RuneError) {
+		return types.Value{}, fmt.Errorf("it has bytes that are not valid in its charset %q; use response_file", parameters["charset"])
 	}
 	decoded, ended := strings.CutSuffix(strings.TrimPrefix(decoded, "\uFEFF"), "\n")
 	if ended {
