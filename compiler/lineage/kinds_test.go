@@ -94,6 +94,7 @@ func TestWaysBetweenSteps(t *testing.T) {
 		{`xml { path = "m" }`, back(`xml {; path = "m"; element = "row"; column x: int; }`), "a.x m.x"},
 		{`csv { path = "m" }`, back(`csv {; path = "m"; column x: int { header = "K" }; }`), "a.k m.K"},
 		{`csv {; path = "m"; header = false; }`, back(`csv {; path = "m"; header = false; column x: int; }`), "a.k m.x"},
+		{`excel {; path = "m"; header = false; }`, back(`excel {; path = "m"; header = false; column x: int; }`), "a.k m.x"},
 		{`fixed {; path = "m"; column k: int { width = 2 }; column x: int { width = 3 }; }`, back(`fixed {; path = "m"; column x: int { width = 2 }; }`), "a.k m.x"},
 		{`csv { path = "m.csv" }`, back(`csv {; path = "."; files = "*.csv"; column x: int; }`), "*.csv.x a.x m.csv.x"},
 		{`csv { path = "m" }`, `task c: move {; path = "m"; to_folder = "done"; };` + back(`csv {; path = "done/m"; column x: int; }`), "a.x m.x"},

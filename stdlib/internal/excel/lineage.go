@@ -17,4 +17,4 @@ func (p *sourceProperties) Lineage(t spec.Tracer) {
 	p.Trace(t, file, datafile.NamesOf(p.Columns, func(c columnProperties) *string { return c.Header }))
 }
 
-func (p *destinationProperties) Lineage(t spec.Tracer) { datafile.TraceWrite(t, p.Columns, true) }
+func (p *destinationProperties) Lineage(t spec.Tracer) { datafile.TraceWrite(t, p.Columns, p.Header) }
