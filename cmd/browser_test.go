@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 )
 
 // browser is a headless Chromium, driven through chromedriver's WebDriver protocol.

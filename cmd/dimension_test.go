@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 )
 
 // dimensionModel keeps a dimension a row at a time, by the rules of docs/dimensions.md.

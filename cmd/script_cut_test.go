@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 )
 
 var loopbackAddress = regexp.MustCompile(`127\.0\.0\.1:\d+`)

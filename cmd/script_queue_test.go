@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"pkgflow/cmd/cli"
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 	"pkgflow/compiler"
 	"pkgflow/lang/syntax"
 	"pkgflow/runtime/plugin"

@@ -20,7 +20,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"pkgflow/cmd/cli"
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 	"pkgflow/stdlib"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 )
 
 // A script whose first line is `# databases: all`, or lists some kinds, runs once on each.

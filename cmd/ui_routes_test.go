@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 )
 
 func TestPagesOfRuns(t *testing.T) {

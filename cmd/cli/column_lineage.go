@@ -10,10 +10,10 @@ import (
 
 	"pkgflow/cmd/internal/check"
 	"pkgflow/cmd/internal/console"
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/cmd/internal/lineageview"
+	"pkgflow/cmd/internal/picture"
 	"pkgflow/compiler"
-	"pkgflow/compiler/lineage"
-	"pkgflow/compiler/picture"
 	"pkgflow/compiler/scan"
 	"pkgflow/lang/diag"
 	"pkgflow/runtime/plugin"

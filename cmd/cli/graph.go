@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"pkgflow/cmd/internal/console"
+	"pkgflow/cmd/internal/graph"
+	"pkgflow/cmd/internal/picture"
 	"pkgflow/compiler"
-	"pkgflow/compiler/graph"
 	"pkgflow/compiler/ir"
-	"pkgflow/compiler/picture"
 	"pkgflow/lang/diag"
 	"pkgflow/runtime/plugin"
 )

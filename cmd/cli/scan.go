@@ -11,11 +11,11 @@ import (
 
 	"pkgflow/cmd/internal/config"
 	"pkgflow/cmd/internal/console"
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/cmd/internal/params"
 	"pkgflow/cmd/internal/whole"
 	"pkgflow/compiler"
 	"pkgflow/compiler/ir"
-	"pkgflow/compiler/lineage"
 	"pkgflow/compiler/scan"
 	"pkgflow/compiler/spec"
 	"pkgflow/lang/diag"

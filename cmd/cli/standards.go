@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"pkgflow/cmd/internal/console"
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/cmd/internal/openlineage"
 	"pkgflow/cmd/internal/telemetry"
 	"pkgflow/compiler/ir"
-	"pkgflow/compiler/lineage"
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/run"
 )

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 )
 
 // A fault befalls a cluster while a worker is in the middle of a part.

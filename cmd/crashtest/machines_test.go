@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 )
 
 const clusterRows = 2400

@@ -16,7 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 	"pkgflow/runtime/catalog"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 )
 
 // A workload prints one line of figures.

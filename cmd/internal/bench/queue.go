@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 )
 
 // benchCluster is a Temporal server that keeps its data on disk, the shared PostgreSQL, and workers of one slot.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/internal/clitest"
 )
 
 // postgresDSN starts the PostgreSQL that the workloads share, on loopback, at its first call.

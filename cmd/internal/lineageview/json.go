@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"pkgflow/compiler/lineage"
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/compiler/spec"
 )
 

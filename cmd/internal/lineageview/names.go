@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"pkgflow/compiler/lineage"
+	"pkgflow/cmd/internal/lineage"
 )
 
 // View prints traces, with paths from a folder.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"pkgflow/cmd/internal/console"
-	"pkgflow/compiler/lineage"
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/compiler/spec"
 )
 

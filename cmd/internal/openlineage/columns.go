@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"pkgflow/compiler/lineage"
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/compiler/scan"
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/event"

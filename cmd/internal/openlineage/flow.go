@@ -3,8 +3,8 @@ package openlineage
 import (
 	"sync"
 
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/compiler/ir"
-	"pkgflow/compiler/lineage"
 	"pkgflow/compiler/types"
 )
 

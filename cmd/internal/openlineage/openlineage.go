@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/compiler/ir"
-	"pkgflow/compiler/lineage"
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/event"
 )

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"pkgflow/compiler/picture"
+	"pkgflow/cmd/internal/picture"
 )
 
 //go:embed assets

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"pkgflow/compiler/lineage"
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/compiler/scan"
 	"pkgflow/runtime/catalog"
 )

@@ -5,9 +5,9 @@ import (
 	"html/template"
 	"strings"
 
-	"pkgflow/compiler/graph"
+	"pkgflow/cmd/internal/graph"
+	"pkgflow/cmd/internal/picture"
 	"pkgflow/compiler/ir"
-	"pkgflow/compiler/picture"
 	"pkgflow/runtime/catalog"
 	"pkgflow/runtime/event"
 )

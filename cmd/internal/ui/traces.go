@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"pkgflow/compiler/lineage"
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/compiler/spec"
 )
 

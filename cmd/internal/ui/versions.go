@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"sync"
 
+	"pkgflow/cmd/internal/graph"
 	"pkgflow/compiler/bundle"
-	"pkgflow/compiler/graph"
 	"pkgflow/compiler/ir"
 	"pkgflow/runtime/catalog"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"pkgflow/cmd/clitest"
+	"pkgflow/cmd/pgtest"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/dialect"
@@ -26,9 +26,7 @@ func check(err error) {
 
 // begin returns a session in a transaction, in a database of its own that the setup has filled.
 func begin(t *testing.T, setup string) *session {
-	w := clitest.NewWarehouse(t, "postgres", "")
-	t.Cleanup(w.Drop)
-	db := must(open(nil, &properties{DSN: w.DSN})).(*database)
+	db := must(open(nil, &properties{DSN: pgtest.DSN(t)})).(*database)
 	s := must(db.Open(t.Context(), false)).(*session)
 	t.Cleanup(func() { _ = s.Close() })
 	check(s.command(t.Context(), setup))

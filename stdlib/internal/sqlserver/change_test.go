@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"pkgflow/cmd/clitest/tdstest"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/tdstest"
 )
 
 func TestSwitchPartition(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"pkgflow/cmd/clitest/tdstest"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/calendar"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/tdstest"
 )
 
 var nines = strings.Repeat("9", 38)

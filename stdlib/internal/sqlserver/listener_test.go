@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"pkgflow/cmd/clitest/tdstest"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/dialect"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/tdstest"
 )
 
 func must(t testing.TB, err error) {

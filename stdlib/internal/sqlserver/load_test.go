@@ -10,9 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"pkgflow/cmd/clitest/tdstest"
 	"pkgflow/compiler/ir"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/tdstest"
 )
 
 // positives is a table with a CHECK constraint.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"pkgflow/cmd/clitest/tdstest"
+	"pkgflow/stdlib/internal/tdstest"
 )
 
 // Nothing here connects but to the test's own listener: making a connector contacts nothing.

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"pkgflow/cmd/clitest/tdstest"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/dialect"
+	"pkgflow/stdlib/internal/tdstest"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"pkgflow/compiler/picture"
+	"pkgflow/cmd/internal/picture"
 	"pkgflow/compiler/spec"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"pkgflow/compiler/lineage"
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/compiler/scan"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"pkgflow/compiler/internal/password"
+	"pkgflow/compiler"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
@@ -230,7 +230,7 @@ func (t *tracer) Assign(variable ir.Ref, field string, from ...spec.Origins) {
 func (t *tracer) SQL(connection spec.Connection, property string) (string, spec.SQLSyntax, bool) {
 	text, syntax, exact := t.readSQL(connection, property)
 	sql := t.sql[property]
-	sql.text, sql.masked = text, starred(text, password.In(text, true))
+	sql.text, sql.masked = text, starred(text, compiler.PasswordsInSQL(text))
 	t.sql[property] = sql
 	return text, syntax, exact
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"pkgflow/compiler/graph"
+	"pkgflow/cmd/internal/graph"
 	"pkgflow/compiler/ir"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/compiler/ir"
-	"pkgflow/compiler/lineage"
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib"

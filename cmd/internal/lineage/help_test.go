@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"pkgflow/cmd/internal/lineage"
 	"pkgflow/compiler"
-	"pkgflow/compiler/lineage"
 	"pkgflow/compiler/spec"
 	"pkgflow/runtime/plugin"
 	"pkgflow/stdlib"

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"pkgflow/cmd/internal/picture"
 	"pkgflow/compiler/ir"
-	"pkgflow/compiler/picture"
 )
 
 // Place is a step, by its path; a component of that step; or an output of that component.

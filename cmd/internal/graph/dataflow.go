@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"pkgflow/cmd/internal/picture"
 	"pkgflow/compiler/ir"
-	"pkgflow/compiler/picture"
 )
 
 func (d *drawing) components(s *ir.Step, flow *picture.Node) {
