@@ -40,24 +40,24 @@ linters:
           allow: [pkgflow/compiler, pkgflow/lang]
           deny:
             - {pkg: pkgflow/, desc: the compiler imports only lang}
-        bundle:
+        border:
           list-mode: lax
-          files: ["${base-path}/compiler/bundle/**", "!$test"]
-          allow: [pkgflow/compiler/internal/rewrite, pkgflow/compiler/ir, pkgflow/compiler/spec, pkgflow/compiler/types]
+          files: ["${base-path}/compiler/{bundle,internal/rewrite,ir,scan,spec,types}/**", "!$test"]
+          allow: [pkgflow/compiler/internal/rewrite, pkgflow/compiler/ir, pkgflow/compiler/scan, pkgflow/compiler/spec, pkgflow/compiler/types, pkgflow/lang/diag]
           deny:
-            - {pkg: pkgflow/, desc: "the runtime may import bundle, so it imports only the IR, types and specs"}
+            - {pkg: pkgflow/, desc: "the runtime imports this package, and must reach neither the parser nor the checker through it"}
         runtime:
           list-mode: lax
           files: ["${base-path}/runtime/**", "!$test"]
           allow: [pkgflow/runtime, pkgflow/compiler/bundle, pkgflow/compiler/ir, pkgflow/compiler/scan, pkgflow/compiler/spec, pkgflow/compiler/types]
           deny:
-            - {pkg: pkgflow/, desc: "the runtime imports only the compiler's IR, bundles, types and specs"}
+            - {pkg: pkgflow/, desc: "the runtime imports only the compiler's IR, bundles, types, specs and scans"}
         stdlib:
           list-mode: lax
           files: ["${base-path}/stdlib/**", "!$test"]
           allow: [pkgflow/stdlib, pkgflow/runtime, pkgflow/compiler/ir, pkgflow/compiler/scan, pkgflow/compiler/spec, pkgflow/compiler/types]
           deny:
-            - {pkg: pkgflow/, desc: "stdlib imports only the runtime and the compiler's IR, types and specs"}
+            - {pkg: pkgflow/, desc: "stdlib imports only the runtime and the compiler's IR, types, specs and scans"}
   exclusions:
     presets: [std-error-handling]
 
