@@ -42,13 +42,6 @@ func (c *fmtCommand) execute(*plugin.Registry) int {
 	return code
 }
 
-func reportTo(w io.Writer, found diag.List) int {
-	if err := console.WriteDiagnostics(w, found); err != nil || found.HasErrors() {
-		return pkgcMistakes
-	}
-	return pkgcClean
-}
-
 func (c *fmtCommand) formatInput() int {
 	data, err := io.ReadAll(io.LimitReader(os.Stdin, compiler.MaxFileSize+1))
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -119,4 +120,37 @@ func (l *loader) load(path string) (*ir.Package, error) {
 	}
 	first, _ := l.loaded.LoadOrStore(path, pkg)
 	return first.(*ir.Package), nil
+}
+
+// compile returns the package, or else the exit code.
+func (c *runCommand) compile(with *compiler.Compiler, file string, log *console.Console) (*ir.Package, int) {
+	if _, err := os.Stat(c.File); err == nil && isTestFile(c.File) {
+		log.Refuse("library", notAPackage(c.File))
+		return nil, runInvalid
+	}
+	pkg, found, err := with.Compile(file)
+	if err != nil {
+		log.Refuse("not-found", unreadable(c.File, err))
+		return nil, runNotFound
+	}
+	log.Diagnose(found)
+	c.warned = len(found) > 0
+	if pkg == nil && !diag.List(found).HasErrors() {
+		log.Refuse("library", notAPackage(c.File))
+	}
+	return pkg, runInvalid
+}
+
+func unreadable(file string, err error) error {
+	if cause, ok := errors.AsType[*os.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("cannot read the package %s: %w; give the path of a .pkg file", file, err)
+}
+
+func notAPackage(file string) error {
+	if isTestFile(file) {
+		return fmt.Errorf("%s holds tests; run them with `pkgc test %[1]s`", file)
+	}
+	return fmt.Errorf("%s has no `package` line, so it is a library; add one, or run a package that imports it", file)
 }

@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"fmt"
+	"io"
 	"os"
-	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
-	"pkgflow/cmd/internal/check"
 	"pkgflow/cmd/internal/console"
-	"pkgflow/compiler"
+	"pkgflow/lang/diag"
 	"pkgflow/runtime/plugin"
 )
 
@@ -53,34 +50,20 @@ func Pkgc(registry *plugin.Registry, args []string) int {
 	}.execute(registry, args)
 }
 
-type checkCommand struct {
-	Paths  []string `arg:"" name:"path" sep:"none" help:"A .pkg file, or a folder to search for them."`
-	Strict bool     `help:"Exit 1 for a warning too."`
-	Format string   `enum:"text,json,sarif,github" default:"text" help:"How to print the diagnostics: text, json, sarif or github."`
+func printResult(text string) int {
+	if _, err := os.Stdout.WriteString(text); err != nil {
+		return complainOf(err, pkgcMistakes)
+	}
+	return pkgcClean
 }
 
-func (c *checkCommand) execute(registry *plugin.Registry) int {
-	if os.Getenv("GOGC") == "" { // a check is short, and the collector would take much of it
-		defer debug.SetGCPercent(debug.SetGCPercent(400))
-	}
-	found := check.Paths(compiler.New(registry.Catalog(), nil), c.Paths)
-	var err error
-	out := bufio.NewWriter(os.Stdout)
-	switch c.Format {
-	case "json":
-		err = found.WriteJSON(out)
-	case "sarif":
-		err = check.WriteSARIF(out, found, release())
-	case "github":
-		err = check.WriteGitHub(out, found)
-	default:
-		err = console.WriteDiagnostics(out, found)
-	}
-	err = cmp.Or(err, out.Flush())
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "pkgc:", err)
-	}
-	if err != nil || found.HasErrors() || c.Strict && len(found) > 0 {
+func complainOf(err error, code int) int {
+	fmt.Fprintln(os.Stderr, "pkgc:", console.Escape(err.Error()))
+	return code
+}
+
+func reportTo(w io.Writer, found diag.List) int {
+	if err := console.WriteDiagnostics(w, found); err != nil || found.HasErrors() {
 		return pkgcMistakes
 	}
 	return pkgcClean

@@ -91,3 +91,8 @@ func members(scope index.Scope, chain []string) []*index.Symbol {
 	}
 	return symbols
 }
+
+// sorted keeps the symbols of some sorts.
+func sorted(symbols []*index.Symbol, sorts ...string) []*index.Symbol {
+	return slices.DeleteFunc(slices.Clone(symbols), func(sym *index.Symbol) bool { return !slices.Contains(sorts, sym.Sort) })
+}

@@ -2,13 +2,6 @@ package tester
 
 import (
 	"errors"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
-	"sync"
 
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
@@ -26,9 +19,6 @@ const (
 	copyPath    = "test copy"
 )
 
-// mostRows bounds what one expectation holds in memory.
-const mostRows = 1_000_000
-
 type idle struct{}
 
 func (i idle) NewReader(plugin.Output) (plugin.Reader, error)          { return i, nil }
@@ -41,11 +31,6 @@ type idleSink struct{}
 
 type refusalProperties struct {
 	Reasons []string `doc:"Why the step may not run."`
-}
-
-type tapProperties struct {
-	Of      string        `doc:"The path of the component whose rows these are."`
-	Columns spec.Computed `doc:"That component's column lines."`
 }
 
 func (t *trial) extensions() []plugin.Extension {
@@ -79,109 +64,4 @@ func pathFunction(name string, redirect func(string) (string, error)) plugin.Ext
 			}
 		}, nil
 	})
-}
-
-// ownFolder is test_folder.
-func (t *trial) ownFolder() string { return filepath.Join(t.folder, "own") }
-
-// shadow returns where the test keeps what is written to a path.
-func (t *trial) shadow(path string) string {
-	path = filepath.Clean(path)
-	if inside, err := filepath.Rel(t.folder, path); err == nil && filepath.IsLocal(inside) {
-		return path
-	}
-	volume := filepath.VolumeName(path)
-	return filepath.Join(t.folder, "written", strings.ReplaceAll(volume, ":", ""), filepath.Join(string(filepath.Separator), path[len(volume):]))
-}
-
-// forReading prefers what the test has written. A real folder wins over its shadow, which any
-// file written below it brings about.
-func (t *trial) forReading(path string) (string, error) {
-	written, err := os.Stat(t.shadow(path))
-	real, _ := os.Stat(path)
-	if err == nil && (!written.IsDir() || real == nil) {
-		return t.shadow(path), nil
-	}
-	return path, nil
-}
-
-var copying sync.Mutex
-
-// copied returns the shadow of a path, which starts as a copy of the file, if there is one.
-func (t *trial) copied(path string) (string, error) {
-	copying.Lock()
-	defer copying.Unlock()
-	shadow := t.shadow(path)
-	if _, err := os.Stat(shadow); err == nil {
-		return shadow, nil
-	}
-	from, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return shadow, nil
-	} else if err != nil {
-		return "", err
-	}
-	defer from.Close()
-	if err := os.MkdirAll(filepath.Dir(shadow), 0o700); err != nil {
-		return "", err
-	}
-	to, err := os.Create(shadow)
-	if err != nil {
-		return "", err
-	}
-	_, err = io.Copy(to, from)
-	return shadow, errors.Join(err, to.Close())
-}
-
-// capture holds the rows that one attempt of a dataflow gave a component.
-type capture struct {
-	path    string
-	flow    plugin.Flow
-	lines   spec.Computed
-	columns []types.Column
-	rows    [][]types.Value
-	// receipt is a file that the runtime publishes only if the attempt counts.
-	receipt string
-}
-
-func (t *trial) openCapture(flow plugin.Flow, p *tapProperties) (plugin.Transform, error) {
-	c := &capture{path: p.Of, flow: flow, lines: p.Columns, columns: plugin.Written(flow.Inputs()[0], p.Columns)}
-	t.mutex.Lock()
-	c.receipt = filepath.Join(t.folder, "receipts", strconv.Itoa(len(t.captures)))
-	t.captures = append(t.captures, c)
-	t.mutex.Unlock()
-	_, err := flow.CreateFile(plugin.FileOptions{Path: spec.Path(c.receipt)})
-	return c, err
-}
-
-func (c *capture) NewWorker(int, plugin.Output) (plugin.Worker, error) {
-	projection, err := plugin.NewProjection(c.flow, c.flow.Inputs(), c.lines, c.columns)
-	return &captureWorker{capture: c, projection: projection}, err
-}
-
-type captureWorker struct {
-	capture    *capture
-	projection *plugin.Projection
-	held       [][]types.Value
-}
-
-// Process leaves out the rows whose column lines fail: the destination itself rejects those.
-func (w *captureWorker) Process(b *vec.Batch) error {
-	written, _ := w.projection.Apply(b)
-	for _, i := range written.Rows {
-		row := make([]types.Value, len(written.Cols))
-		for k, column := range written.Cols {
-			row[k] = column.Value(i)
-		}
-		w.held = append(w.held, row)
-	}
-	return nil
-}
-
-func (w *captureWorker) Flush() error {
-	c := w.capture
-	if c.rows, w.held = append(c.rows, w.held...), nil; len(c.rows) > mostRows {
-		return plugin.Errorf("memory", "an expectation takes at most %d rows; give the test fewer, or count them with a query", mostRows)
-	}
-	return nil
 }

@@ -11,7 +11,6 @@
 package check
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,9 +32,6 @@ const (
 	maxExpressionDepth = 2_000
 	maxPackageSize     = 5_000_000 // all expressions together
 )
-
-// Past this many mistakes, the search for near names is not worth its time.
-const maxSuggestions = 200
 
 // Files is where source text comes from.
 type Files struct {
@@ -84,11 +80,6 @@ type checker struct {
 	suggested suggestion
 	// faults counts the mistakes met, including those that were reported before.
 	faults int
-}
-
-type report struct {
-	span    diag.Span
-	message string
 }
 
 type progress uint8
@@ -176,52 +167,4 @@ func Beside(from, path string) string {
 
 func (c *checker) pos(span diag.Span) ir.Pos {
 	return ir.Pos{File: c.fileNames[span.Source], Line: span.Start.Line, Column: span.Start.Column}
-}
-
-func (c *checker) report(d diag.Diagnostic) {
-	if d.Severity == diag.Error {
-		c.faults++
-	}
-	if d = c.atUse(c.withSuggestion(d)); c.awaitsUse(d) {
-		return
-	}
-	if key := (report{d.Span, d.Message}); !c.reported[key] {
-		c.reported[key] = true
-		c.mistakes = append(c.mistakes, d)
-	}
-}
-
-func (c *checker) errorf(code diag.Code, at diag.Span, remedy, format string, args ...any) {
-	d := diag.Errorf(code, at, format, args...)
-	d.Remedy = remedy
-	c.report(d)
-}
-
-func (c *checker) duplicate(name syntax.Ident, first diag.Span, what, remedy string) {
-	c.report(diag.Errorf(duplicateName, name.Span, "%s %q is given twice", what, name.Text).
-		WithRemedy("%s", remedy).WithNote(first, "the first is here"))
-}
-
-// suggest names the nearest candidate, or else gives the fallback.
-func (c *checker) suggest(name string, candidates func() []string, fallback string) string {
-	if len(c.mistakes) < maxSuggestions {
-		if near := diag.Nearest(name, candidates()); near != "" {
-			c.suggested = suggestion{name, near, fmt.Sprintf("did you mean %q?", near)}
-			return c.suggested.remedy
-		}
-	}
-	return fallback
-}
-
-// choose names the nearest candidate, or else lists them.
-func (c *checker) choose(name string, candidates []string) string {
-	const most = 24
-	fallback := "there are none here; remove it"
-	if len(candidates) > 0 {
-		fallback = "use one of: " + strings.Join(candidates[:min(len(candidates), most)], ", ")
-	}
-	if len(candidates) > most {
-		fallback += ", …"
-	}
-	return c.suggest(name, func() []string { return candidates }, fallback)
 }
