@@ -34,8 +34,7 @@ func (c *buildCommand) execute(registry *plugin.Registry) int {
 	if err == nil {
 		return pkgcClean
 	}
-	fmt.Fprintln(os.Stderr, "pkgc:", console.Escape(err.Error()))
-	return pkgcMistakes
+	return complainOf(err, pkgcMistakes)
 }
 
 func (c *buildCommand) build(registry *plugin.Registry) error {

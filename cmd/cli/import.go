@@ -20,21 +20,18 @@ type importCommand struct {
 }
 
 func (c *importCommand) execute(registry *plugin.Registry) int {
-	complain := func(err error) { fmt.Fprintln(os.Stderr, "pkgc:", console.Escape(err.Error())) }
 	result, err := dtsx.Import(registry.Catalog(), c.Path)
 	if err != nil {
-		complain(fmt.Errorf("cannot import %s: %w", c.Path, err))
-		return pkgcMistakes
+		return complainOf(fmt.Errorf("cannot import %s: %w", c.Path, err), pkgcMistakes)
 	}
 	for _, failure := range result.Failures {
-		complain(failure)
+		complainOf(failure, pkgcMistakes)
 	}
 	if len(result.Packages) == 0 {
 		return pkgcMistakes
 	}
 	if err := c.write(result.Files); err != nil {
-		complain(err)
-		return pkgcMistakes
+		return complainOf(err, pkgcMistakes)
 	}
 	fmt.Println(console.Escape(fmt.Sprintf("%s; see %s", result.Summary(), filepath.Join(c.Out, dtsx.ReportFile))))
 	if len(result.Failures) > 0 {

@@ -3,11 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 
-	"pkgflow/cmd/internal/console"
 	"pkgflow/cmd/internal/wizard"
 	"pkgflow/runtime/plugin"
 )
@@ -37,9 +35,8 @@ func (c *newCommand) execute(registry *plugin.Registry) int {
 	if err == nil {
 		return pkgcClean
 	}
-	fmt.Fprintln(os.Stderr, "pkgc:", console.Escape(err.Error()))
 	if _, misused := errors.AsType[wizard.UsageError](err); misused {
-		return pkgcUsage
+		return complainOf(err, pkgcUsage)
 	}
-	return pkgcMistakes
+	return complainOf(err, pkgcMistakes)
 }

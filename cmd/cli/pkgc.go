@@ -57,6 +57,7 @@ func printResult(text string) int {
 	return pkgcClean
 }
 
+// complainOf prints a mistake, and returns the exit code that it is given.
 func complainOf(err error, code int) int {
 	fmt.Fprintln(os.Stderr, "pkgc:", console.Escape(err.Error()))
 	return code

@@ -110,12 +110,11 @@ func (c *runCommand) execute(registry *plugin.Registry) int {
 	}
 	defer export(log, packages, pkg, &options)()
 	result, err := run.Run(ctx, pkg, options)
+	log.Refuse("start", err)
 	switch _, misused := errors.AsType[run.UsageError](err); {
 	case misused:
-		log.Refuse("start", err)
 		return runUsage
 	case err != nil:
-		log.Refuse("start", err)
 		return runFailed
 	case result == event.Cancelled:
 		return runCancelled

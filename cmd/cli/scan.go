@@ -45,7 +45,7 @@ func (c *scanCommand) AfterApply() error {
 // refuse prints the mistakes, and returns the exit code.
 func (*scanCommand) refuse(code int, mistakes ...error) int {
 	for _, err := range mistakes {
-		fmt.Fprintln(os.Stderr, "pkgc:", console.Escape(err.Error()))
+		complainOf(err, code)
 	}
 	return code
 }

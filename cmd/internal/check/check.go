@@ -29,12 +29,7 @@ var (
 // Paths checks each file, and each .pkg file below each folder. The diagnostics are
 // sorted, and those of a library come once however many packages import it.
 func Paths(c *compiler.Compiler, paths []string) diag.List {
-	var files []string
-	var found diag.List
-	for _, path := range paths {
-		more, mistakes := find(path)
-		files, found = append(files, more...), append(found, mistakes...)
-	}
+	files, found := Files(paths)
 	found = append(found, compileAll(c, files)...)
 	found.Sort()
 	return distinct(found)
@@ -50,7 +45,7 @@ func find(root string) (files []string, mistakes diag.List) {
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			mistakes = append(mistakes, unreadable(path, err))
+			mistakes = append(mistakes, Unreadable(path, err))
 		case path != top && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "testdata"):
 			if entry.IsDir() {
 				return fs.SkipDir
@@ -76,15 +71,12 @@ func Files(paths []string) (files []string, mistakes diag.List) {
 	return files, mistakes
 }
 
-// Unreadable is the diagnostic of a file that cannot be read.
-func Unreadable(path string, err error) diag.Diagnostic { return unreadable(path, err) }
-
 func compileAll(c *compiler.Compiler, files []string) diag.List {
 	results := make([]diag.List, len(files))
 	eachFile(c, files, func(i int) {
 		found, err := c.Check(files[i])
 		if err != nil {
-			found = append(found, unreadable(files[i], err))
+			found = append(found, Unreadable(files[i], err))
 		}
 		results[i] = found
 	})
@@ -105,7 +97,7 @@ func Packages(c *compiler.Compiler, paths []string) ([]Compiled, diag.List) {
 	eachFile(c, files, func(i int) {
 		pkg, found, err := c.Compile(files[i])
 		if err != nil {
-			found = append(found, unreadable(files[i], err))
+			found = append(found, Unreadable(files[i], err))
 		}
 		if pkg == nil && err == nil && strings.HasSuffix(files[i], syntax.TestSuffix) {
 			return
@@ -133,7 +125,8 @@ func eachFile(c *compiler.Compiler, files []string, work func(i int)) {
 	workers.Wait()
 }
 
-func unreadable(path string, err error) diag.Diagnostic {
+// Unreadable is the diagnostic of a file that cannot be read.
+func Unreadable(path string, err error) diag.Diagnostic {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}

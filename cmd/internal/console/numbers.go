@@ -5,11 +5,12 @@ import (
 	"time"
 )
 
-func rows(n int64) string {
-	if n == 1 {
-		return "1 row"
+// Counted writes "1 row" or "1,234 rows".
+func Counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
 	}
-	return Grouped(n) + " rows"
+	return Grouped(n) + " " + noun
 }
 
 // Grouped writes a count as 1,234,567.

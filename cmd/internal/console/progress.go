@@ -30,7 +30,7 @@ func readingOf(progress event.Event, elapsed time.Duration) reading {
 }
 
 func (r reading) String() string {
-	text := rows(r.rows)
+	text := Counted(r.rows, "row")
 	if r.elapsed > 0 {
 		text += ", " + Grouped(int64(float64(r.rows)/r.elapsed.Seconds())) + " rows/s"
 	}

@@ -30,7 +30,7 @@ func WriteSample(w io.Writer, s run.Sample, failed bool, width int) error {
 		if cut := writeTable(out, s, width); cut {
 			notes = append(slices.Clip(notes), cutMark+" ends a value that is cut short; --width 0 shows it whole")
 		}
-		switch count := rows(int64(len(s.Rows))); {
+		switch count := Counted(int64(len(s.Rows)), "row"); {
 		case failed:
 			fmt.Fprintf(out, "(%s before it stopped)\n", count)
 		case s.Whole:

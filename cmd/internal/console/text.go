@@ -55,7 +55,7 @@ func (textFormat) summary(w io.Writer, s *summary) {
 	for _, step := range s.steps() {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", Escape(step.Step), results(step.Results), step.time())
 		for _, c := range step.Components {
-			fmt.Fprintf(table, "  %s\t%s\t%s\n", Escape(c.Name), rows(c.Rows), Escape(OtherCounts(c)))
+			fmt.Fprintf(table, "  %s\t%s\t%s\n", Escape(c.Name), Counted(c.Rows, "row"), Escape(OtherCounts(c)))
 		}
 	}
 	_ = table.Flush() // into memory

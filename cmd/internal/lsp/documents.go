@@ -1,9 +1,7 @@
 package lsp
 
 import (
-	"io"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -124,12 +122,7 @@ func (s *server) read(path string) ([]byte, error) {
 	if d := s.open[path]; d != nil {
 		return []byte(d.text), nil
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, compiler.MaxFileSize+1))
+	return compiler.ReadFile(path)
 }
 
 func (s *server) didOpen(p documentParams) {

@@ -33,7 +33,7 @@ func (all attempts) Text() string {
 			details = append(details, parameter.Name+" = "+parameter.Value)
 		}
 		for _, c := range a.Components {
-			details = append(details, c.Name+" "+counted(c.Rows, "row"))
+			details = append(details, c.Name+" "+console.Counted(c.Rows, "row"))
 		}
 		p.row(console.Instance(event.Event{Step: a.Step, Package: "(package)", Iterations: a.Iterations}), strconv.Itoa(a.Process), strconv.Itoa(a.Attempt),
 			string(a.Result), moment(a.Started), took(a.Duration), strings.Join(details, ", "))

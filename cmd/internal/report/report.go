@@ -79,13 +79,6 @@ func took(d time.Duration) string {
 	return console.Brief(d)
 }
 
-func counted(n int64, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return console.Grouped(n) + " " + thing + "s"
-}
-
 // orEmpty keeps a list from being null in JSON.
 func orEmpty[T any](list []T) []T {
 	if list == nil {
@@ -104,12 +97,12 @@ func Pruned(removed int, dryRun bool, stored catalog.Retention) string {
 	if day := 24 * time.Hour; stored.Age%day != 0 {
 		limits = append(limits, "ended over "+stored.Age.String()+" ago")
 	} else if stored.Age > 0 {
-		limits = append(limits, "ended over "+counted(int64(stored.Age/day), "day")+" ago")
+		limits = append(limits, "ended over "+console.Counted(int64(stored.Age/day), "day")+" ago")
 	}
 	if stored.Count > 0 {
 		limits = append(limits, "are not among its latest "+console.Grouped(int64(stored.Count)))
 	}
-	if text += counted(int64(removed), "run") + "\n"; len(limits) == 0 {
+	if text += console.Counted(int64(removed), "run") + "\n"; len(limits) == 0 {
 		return text + "no rule is stored, so runs stay until they are pruned\n"
 	}
 	return text + "each run removes those of its package that " + strings.Join(limits, " or ") + "\n"

@@ -102,7 +102,7 @@ func size(bytes int64) string {
 		return "nothing"
 	}
 	if bytes < 1<<20 {
-		return counted(bytes, "byte")
+		return console.Counted(bytes, "byte")
 	}
 	return console.Grouped((bytes+1<<19)>>20) + " MiB"
 }
@@ -131,10 +131,10 @@ func (s summary) writeSteps(p *page) {
 		}
 		detail := ""
 		if one.Attempts > 1 {
-			detail = "ran " + counted(one.Attempts, "time")
+			detail = "ran " + console.Counted(one.Attempts, "time")
 		}
 		if one.Attempts > 1 && one.Failures > 0 {
-			detail += ", failed " + counted(one.Failures, "time")
+			detail += ", failed " + console.Counted(one.Failures, "time")
 		}
 		if len(one.Workers) > 0 {
 			detail = strings.TrimSpace(detail + " on " + strings.Join(one.Workers[:min(len(one.Workers), mostWorkers)], ", "))
@@ -144,7 +144,7 @@ func (s summary) writeSteps(p *page) {
 		}
 		p.row(one.Step.Step, string(one.Result), took(one.Duration), detail)
 		for _, c := range one.Components {
-			p.row("  "+c.Name, counted(c.Rows, "row"), took(c.Time), console.OtherCounts(c))
+			p.row("  "+c.Name, console.Counted(c.Rows, "row"), took(c.Time), console.OtherCounts(c))
 		}
 	}
 }
@@ -175,6 +175,6 @@ func (s summary) writeProblems(p *page) {
 	}
 	if shown := int64(len(s.Errors) + len(s.Warnings)); shown < s.Run.Errors+s.Run.Warnings {
 		p.line("")
-		p.line("In all it had %s and %s; --log prints them.", counted(s.Run.Errors, "error"), counted(s.Run.Warnings, "warning"))
+		p.line("In all it had %s and %s; --log prints them.", console.Counted(s.Run.Errors, "error"), console.Counted(s.Run.Warnings, "warning"))
 	}
 }

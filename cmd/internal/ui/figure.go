@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"strings"
 
+	"pkgflow/cmd/internal/console"
 	"pkgflow/cmd/internal/graph"
 	"pkgflow/cmd/internal/picture"
 	"pkgflow/compiler/ir"
@@ -116,11 +117,11 @@ func (s scene) rows(from graph.Place) string {
 			continue
 		}
 		if from.Output == "" {
-			return counted(c.Rows, "row")
+			return console.Counted(c.Rows, "row")
 		}
 		for _, output := range c.Outputs {
 			if output.Name == from.Output {
-				return counted(output.Value, "row")
+				return console.Counted(output.Value, "row")
 			}
 		}
 	}

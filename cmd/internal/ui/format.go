@@ -44,13 +44,6 @@ func visible(text string) string {
 	return strings.Join(lines, "\n") + rest
 }
 
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return console.Grouped(n) + " " + noun
-}
-
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
 func size(bytes int64) string {

@@ -71,7 +71,7 @@ func trendOf(runs []catalog.Run, slots int) (t trend) {
 	}
 	return trend{
 		Time:  draw("Time", func(r catalog.Run) int64 { return int64(took(r)) }, func(n int64) string { return console.Brief(time.Duration(n)) }),
-		Rows:  draw("Rows written", func(r catalog.Run) int64 { return r.RowsWritten }, func(n int64) string { return counted(n, "row") }),
+		Rows:  draw("Rows written", func(r catalog.Run) int64 { return r.RowsWritten }, func(n int64) string { return console.Counted(n, "row") }),
 		First: runs[len(runs)-1].Started, Last: runs[0].Started,
 	}
 }

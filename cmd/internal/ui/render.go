@@ -22,7 +22,7 @@ var templateFiles embed.FS
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"ago": ago, "brief": console.Brief, "grouped": console.Grouped, "moment": moment, "percent": percent, "size": size, "text": visible,
-		"counted": counted, "link": link, "packageLink": packageLink, "stepLink": stepLink, "sourceLink": sourceLink, "short": short,
+		"counted": console.Counted, "link": link, "packageLink": packageLink, "stepLink": stepLink, "sourceLink": sourceLink, "short": short,
 		"took": took, "base": filepath.Base,
 	}).ParseFS(templateFiles, "templates/*.html"))
 })

@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -46,7 +47,7 @@ func wordly(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 func spellName(name string) string {
 	odd := strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !wordly(r) })
 	if odd || syntax.IsReserved(name) || strings.IndexFunc(name, unicode.IsDigit) == 0 {
-		return quote(name)
+		return strconv.Quote(name)
 	}
 	return name
 }

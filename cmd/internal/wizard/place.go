@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"pkgflow/compiler/scan"
@@ -130,7 +131,7 @@ func (p place) parameter() string { return p.connection() + "_dsn" }
 
 func (p place) declarations() string {
 	var parameter string
-	property := "path = " + quote(filepath.ToSlash(p.address))
+	property := "path = " + strconv.Quote(filepath.ToSlash(p.address))
 	switch {
 	case !p.database():
 		return ""
@@ -138,7 +139,7 @@ func (p place) declarations() string {
 		parameter = fmt.Sprintf("// The URL of the database. Give it in PKG_PARAM_%s.\nparam %s: secret\n\n", strings.ToUpper(p.parameter()), p.parameter())
 		property = "dsn = " + p.parameter()
 	case p.server():
-		property = "dsn = " + quote(p.address)
+		property = "dsn = " + strconv.Quote(p.address)
 	}
 	return fmt.Sprintf("%sconnection %s: %s {\n%s\n}\n\n", parameter, p.connection(), p.kind, property)
 }
@@ -152,9 +153,9 @@ func (p place) componentKind() string {
 
 func (p place) location() []string {
 	if p.database() {
-		return []string{"connection = " + p.connection(), "table = " + quote(p.table)}
+		return []string{"connection = " + p.connection(), "table = " + strconv.Quote(p.table)}
 	}
-	return []string{"path = " + quote(filepath.ToSlash(p.address))}
+	return []string{"path = " + strconv.Quote(filepath.ToSlash(p.address))}
 }
 
 func (p place) destination() string {

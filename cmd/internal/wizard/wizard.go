@@ -116,7 +116,7 @@ var anyText = types.Of(types.String).OrNull()
 
 func (s *source) set(property, value string) {
 	if value != "" {
-		s.settings = append(s.settings, property+" = "+quote(value))
+		s.settings = append(s.settings, property+" = "+strconv.Quote(value))
 	}
 }
 
@@ -131,7 +131,7 @@ func (s *source) study(r Request) (err error) {
 	if len(r.NullValues) > 0 {
 		quoted := make([]string, len(r.NullValues))
 		for i, value := range r.NullValues {
-			quoted[i] = quote(value)
+			quoted[i] = strconv.Quote(value)
 		}
 		s.settings = append(s.settings, "null_values = ["+strings.Join(quoted, ", ")+"]")
 	}
@@ -180,7 +180,7 @@ func (s *source) add(label, property, location string) *column {
 		c.name = fmt.Sprintf("%s_%d", stem, n)
 	}
 	if property != "" && c.name != location && (property != "header" || !strings.EqualFold(c.name, location)) {
-		c.locator = property + " = " + quote(location)
+		c.locator = property + " = " + strconv.Quote(location)
 	}
 	s.columns = append(s.columns, c)
 	return &s.columns[len(s.columns)-1]
@@ -197,7 +197,7 @@ func (s *source) text() string {
 			body = append(body, c.locator)
 		}
 		if c.format != "" {
-			body = append(body, "format = "+quote(c.format))
+			body = append(body, "format = "+strconv.Quote(c.format))
 		}
 		line := "column " + spellName(c.name) + ": " + c.columnType.String()
 		switch len(body) {
@@ -210,5 +210,3 @@ func (s *source) text() string {
 	}
 	return strings.Join(lines, "\n") + "\n}\n"
 }
-
-func quote(text string) string { return strconv.Quote(text) }

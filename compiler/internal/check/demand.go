@@ -5,7 +5,6 @@ import (
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
-	"pkgflow/compiler/types"
 )
 
 // demand is an input that is searched, with the property that asks for that.
@@ -45,16 +44,10 @@ func (f *flow) checkDemands(comp *component) {
 }
 
 func (f *flow) changedBy(writer *component, search *spec.Search) (table string) {
-	literals := func(e *ir.Expr) (types.Value, error) {
-		if value, ok := f.c.constant(e); ok {
-			return value, nil
-		}
-		return types.Value{}, spec.ErrUnknown
-	}
 	if !writer.known || search.Changed == nil {
 		return ""
 	}
-	for _, w := range writer.body.kind.Writes(&writer.Instance, literals) {
+	for _, w := range writer.body.kind.Writes(&writer.Instance, f.c.literals) {
 		if table == "" && w.Connection == search.Connection {
 			table = search.Changed(w)
 		}
