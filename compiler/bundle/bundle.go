@@ -17,8 +17,8 @@ import (
 	"pkgflow/compiler/ir"
 )
 
-// Version numbers the stored form. Every version starts with Magic and this number, in four bytes.
-const Version = 1
+// formatVersion numbers the stored form. Every version starts with Magic and this number, in four bytes.
+const formatVersion = 1
 
 // Magic starts a bundle. Its zero byte keeps tools from taking the file for text.
 const Magic = "pkgflow build\x00"
@@ -64,7 +64,7 @@ func Encode(b *Bundle) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := header{[len(Magic)]byte([]byte(Magic)), Version, uint64(len(text)), sha256.Sum256(text)}
+	h := header{[len(Magic)]byte([]byte(Magic)), formatVersion, uint64(len(text)), sha256.Sum256(text)}
 	if binary.Size(h)+len(text) > MaxSize {
 		return nil, fmt.Errorf("it would be larger than %d MiB; leave large SQL files on the disk", MaxSize>>20)
 	}
@@ -117,8 +117,8 @@ func unwrap(data []byte) ([]byte, error) {
 	if start := data[:min(len(data), len(Magic))]; !strings.HasPrefix(Magic, string(start)) {
 		return nil, errors.New("it does not start as a built package does; give a file that pkgc build wrote")
 	}
-	if rest := data[min(len(data), len(Magic)):]; len(rest) >= 4 && binary.BigEndian.Uint32(rest) > Version {
-		return nil, newer("it has format %d, and this release reads up to %d", binary.BigEndian.Uint32(rest), Version)
+	if rest := data[min(len(data), len(Magic)):]; len(rest) >= 4 && binary.BigEndian.Uint32(rest) > formatVersion {
+		return nil, newer("it has format %d, and this release reads up to %d", binary.BigEndian.Uint32(rest), formatVersion)
 	}
 	var h header
 	n, err := binary.Decode(data, binary.BigEndian, &h)

@@ -17,8 +17,8 @@ import (
 // MaxFileSize is the size in bytes of the largest scan.
 const MaxFileSize = 64 << 20
 
-// ErrNotAScan is Decode's error for a file of some other kind.
-var ErrNotAScan = errors.New("it does not start as a scan does, with the word scan and a version")
+// errNotAScan is Decode's error for a file of some other kind.
+var errNotAScan = errors.New("it does not start as a scan does, with the word scan and a version")
 
 var errBadLine = errors.New("this is not a line that pkgc scan writes")
 
@@ -48,7 +48,7 @@ func Decode(data []byte) (*Database, error) {
 	}
 	switch {
 	case d == nil:
-		return nil, ErrNotAScan
+		return nil, errNotAScan
 	case d.Dialect == "":
 		return nil, errors.New("it names no dialect")
 	}
@@ -57,14 +57,14 @@ func Decode(data []byte) (*Database, error) {
 
 func checkVersion(fields []string) error {
 	if len(fields) != 2 || fields[0] != "scan" {
-		return ErrNotAScan
+		return errNotAScan
 	}
 	version, err := strconv.Atoi(fields[1])
 	switch {
 	case err != nil || version < 1:
-		return ErrNotAScan
-	case version > Version:
-		return fmt.Errorf("it has format %d and this release reads up to %d; upgrade pkgflow", version, Version)
+		return errNotAScan
+	case version > formatVersion:
+		return fmt.Errorf("it has format %d and this release reads up to %d; upgrade pkgflow", version, formatVersion)
 	}
 	return nil
 }

@@ -11,8 +11,8 @@ import (
 	"pkgflow/compiler/types"
 )
 
-// Version numbers the form of the file.
-const Version = 1
+// formatVersion numbers the form of the file.
+const formatVersion = 1
 
 // otherType stands for the type of a column that none of ours is near.
 const otherType = "other"
@@ -21,7 +21,7 @@ const otherType = "other"
 // and their keys come, and a change to one column or key changes one line.
 func Encode(d *Database) []byte {
 	text := []byte("// Written by pkgc scan. Commit this file, and scan again when the database changes.\n")
-	text = fmt.Appendf(text, "scan %d\n%s\n", Version, strings.Join(d.settings(), "\n"))
+	text = fmt.Appendf(text, "scan %d\n%s\n", formatVersion, strings.Join(d.settings(), "\n"))
 	for _, t := range d.sorted() {
 		text = fmt.Appendf(text, "\n%s\n", t.heading())
 		for _, column := range t.Columns {

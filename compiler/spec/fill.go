@@ -27,11 +27,11 @@ type PropertyError struct {
 	// Value and Choices are set if the value is none of the choices.
 	Value   string
 	Choices []string
-	Err     error
+	cause   error
 }
 
-func (e *PropertyError) Error() string { return e.Name + ": " + e.Err.Error() }
-func (e *PropertyError) Unwrap() error { return e.Err }
+func (e *PropertyError) Error() string { return e.Name + ": " + e.cause.Error() }
+func (e *PropertyError) Unwrap() error { return e.cause }
 
 // Fill returns a P that holds an instance's properties. It goes on past a bad one, and
 // returns a joined PropertyError for each.
@@ -64,7 +64,7 @@ func fillStruct(target reflect.Value, instance *ir.Instance, eval Evaluator) err
 			continue
 		}
 		if err := p.fill(field, given, eval); err != nil && !errors.Is(err, ErrUnknown) {
-			bad := &PropertyError{Name: p.Name, Pos: given.Pos, Err: err}
+			bad := &PropertyError{Name: p.Name, Pos: given.Pos, cause: err}
 			if choice, ok := errors.AsType[*choiceError](err); ok {
 				bad.Value, bad.Choices = choice.value, choice.choices
 			}
@@ -155,7 +155,7 @@ func (p *Property) set(field reflect.Value, value types.Value) error {
 		}
 		*target = value.Int
 	case *time.Duration:
-		d, err := ParseDuration(value.Str)
+		d, err := parseDuration(value.Str)
 		*target = d
 		return err
 	case *Size:

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// ParseDuration reads a duration such as "90s" or "1h30m".
-func ParseDuration(text string) (time.Duration, error) {
+// parseDuration reads a duration such as "90s" or "1h30m".
+func parseDuration(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)
 	if err != nil || d < 0 {
 		return 0, fmt.Errorf(`%q is not a duration; write one like "500ms", "90s" or "1h30m"`, text)

@@ -5,11 +5,11 @@ import "pkgflow/lang/diag"
 // The limits of a source file. Text past one of them is refused.
 const (
 	MaxFileSize    = 4 << 20 // bytes
-	MaxBodyDepth   = 100     // bodies within bodies
-	MaxExprDepth   = 500     // operations, brackets or types within each other
-	MaxExprTokens  = 20000   // names, literals and signs in one statement, its body aside
-	MaxNumberSize  = 200     // characters in a number
-	MaxDiagnostics = 1000    // syntax mistakes reported for one file
+	maxBodyDepth   = 100     // bodies within bodies
+	maxExprDepth   = 500     // operations, brackets or types within each other
+	maxExprTokens  = 20000   // names, literals and signs in one statement, its body aside
+	maxNumberSize  = 200     // characters in a number
+	maxDiagnostics = 1000    // syntax mistakes reported for one file
 )
 
 var codes diag.Catalog
@@ -36,7 +36,7 @@ var (
 // Codes lists the codes that Parse can report.
 func Codes() []diag.Code { return codes.All() }
 
-// reporter collects the mistakes of a file, up to MaxDiagnostics.
+// reporter collects the mistakes of a file, up to maxDiagnostics.
 type reporter struct {
 	found  diag.List
 	halted bool // a limit was passed, so the rest of the file is not read
@@ -48,9 +48,9 @@ func (r *reporter) report(code diag.Code, at diag.Span, message, remedy string) 
 	if n := len(r.found); r.halted || n > 0 && r.found[n-1].Span == at && r.found[n-1].Code == code {
 		return
 	}
-	if len(r.found) == MaxDiagnostics {
+	if len(r.found) == maxDiagnostics {
 		r.halted = true
-		d = diag.Errorf(syntaxLimit, at, "more than %d mistakes; the rest are not reported", MaxDiagnostics).
+		d = diag.Errorf(syntaxLimit, at, "more than %d mistakes; the rest are not reported", maxDiagnostics).
 			WithRemedy("check that this file is a package")
 	}
 	r.found = append(r.found, d)

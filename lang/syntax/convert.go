@@ -43,7 +43,7 @@ func (r *exprReader) convert(n ast.Node) placed {
 	at := r.tokenAt(n.Location().From)
 	// A chained comparison repeats its middle operand, so nodes can outnumber tokens.
 	r.nodes++
-	if r.tooLarge = r.tooLarge || r.nesting == MaxExprDepth || r.nodes > 4*len(r.words); r.tooLarge {
+	if r.tooLarge = r.tooLarge || r.nesting == maxExprDepth || r.nodes > 4*len(r.words); r.tooLarge {
 		return placed{&Bad{r.node(0, len(r.words)-1)}, 0, len(r.words) - 1}
 	}
 	r.nesting++
@@ -62,7 +62,7 @@ func (r *exprReader) convert(n ast.Node) placed {
 		return r.member(n, at)
 	case *ast.SliceNode:
 		x, last := r.operand(n.Node), r.partner[at]
-		return placed{&Slice{r.node(x.first, last), x.Expr, r.bound(n.From), r.bound(n.To), n.Optional}, x.first, last}
+		return placed{&Slice{r.node(x.first, last), x.Expr, r.bound(n.From), r.bound(n.To)}, x.first, last}
 	case *ast.CallNode:
 		if method, ok := n.Callee.(*ast.MemberNode); ok {
 			return r.method(method, at)
@@ -142,9 +142,9 @@ func (r *exprReader) member(n *ast.MemberNode, at int) placed {
 	x := r.operand(n.Node)
 	if r.textAt(at) == "[" {
 		last := r.partner[at]
-		return placed{&Index{r.node(x.first, last), x.Expr, r.convert(n.Property).Expr, n.Optional}, x.first, last}
+		return placed{&Index{r.node(x.first, last), x.Expr, r.convert(n.Property).Expr}, x.first, last}
 	}
-	return placed{&Member{r.node(x.first, at), x.Expr, r.words[at].ident(), n.Optional}, x.first, at}
+	return placed{&Member{r.node(x.first, at), x.Expr, r.words[at].ident()}, x.first, at}
 }
 
 func (r *exprReader) method(n *ast.MemberNode, at int) placed {

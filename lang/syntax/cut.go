@@ -104,10 +104,10 @@ func (p *parser) split(start, separator int, open []*token) line {
 	invalid := func(t token) bool { return t.kind == invalidToken }
 	l.badHead, l.badValue = slices.ContainsFunc(l.head, invalid), slices.ContainsFunc(l.value, invalid)
 	switch {
-	case p.at-start > MaxExprTokens:
-		p.report(syntaxLimit, p.tokens[start].span, fmt.Sprintf("this statement has more than %d names, literals and signs", MaxExprTokens),
+	case p.at-start > maxExprTokens:
+		p.report(syntaxLimit, p.tokens[start].span, fmt.Sprintf("this statement has more than %d names, literals and signs", maxExprTokens),
 			"split it with let, or keep long lists in a file or table")
-		l.badHead, l.badValue = l.badHead || len(l.head) > MaxExprTokens/2, true
+		l.badHead, l.badValue = l.badHead || len(l.head) > maxExprTokens/2, true
 	case len(open) > 0 && !l.badHead && !l.badValue:
 		bracket := open[len(open)-1]
 		p.report(unclosedBracket, bracket.span, "this "+bracket.text+" is never closed", "add the matching "+closerOf[bracket.text])

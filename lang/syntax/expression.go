@@ -59,7 +59,7 @@ func (p *parser) expression(tokens []token) Expr {
 }
 
 func (r *exprReader) reportDepth() {
-	r.report(syntaxLimit, spanOf(r.words), fmt.Sprintf("this expression is too intricate; operations nest at most %d deep", MaxExprDepth),
+	r.report(syntaxLimit, spanOf(r.words), fmt.Sprintf("this expression is too intricate; operations nest at most %d deep", maxExprDepth),
 		"give its parts names with let or func")
 }
 
@@ -78,7 +78,7 @@ func (r *exprReader) screen() bool {
 		t, before := &r.words[i], r.textAt(i-1)
 		switch {
 		case isOpener(t.text):
-			if open = append(open, i); len(open) <= MaxExprDepth {
+			if open = append(open, i); len(open) <= maxExprDepth {
 				continue
 			}
 			r.reportDepth()

@@ -47,9 +47,9 @@ func (h headReader) tooLarge() bool {
 		case ">":
 			depth--
 		}
-		if depth > MaxExprDepth || i > MaxExprTokens {
+		if depth > maxExprDepth || i > maxExprTokens {
 			if !h.s.Broken {
-				h.report(syntaxLimit, h.words[i].span, fmt.Sprintf("types are nested more than %d deep", MaxExprDepth), "use a flatter type")
+				h.report(syntaxLimit, h.words[i].span, fmt.Sprintf("types are nested more than %d deep", maxExprDepth), "use a flatter type")
 			}
 			h.s.Broken = true
 			return true

@@ -37,8 +37,8 @@ func hasBasePrefix(text string) bool {
 func (p *parser) number(t *token) Expr {
 	node := Node{t.span}
 	text := strings.ReplaceAll(t.text, "_", "")
-	if len(text) > MaxNumberSize {
-		p.report(syntaxLimit, t.span, fmt.Sprintf("this number has more than %d characters", MaxNumberSize), "if it is text, put it in quotes")
+	if len(text) > maxNumberSize {
+		p.report(syntaxLimit, t.span, fmt.Sprintf("this number has more than %d characters", maxNumberSize), "if it is text, put it in quotes")
 		return &Bad{node}
 	}
 	if hasBasePrefix(text) {
@@ -73,17 +73,17 @@ func isBytes(t *token) bool { return t.text[0] == 'b' || t.text[0] == 'B' }
 func (p *parser) text(t *token) Expr {
 	node, inner := Node{t.span}, t.text[1:len(t.text)-1]
 	if t.text[0] == '`' {
-		return &String{node, strings.ReplaceAll(inner, "``", "`"), true}
+		return &String{node, strings.ReplaceAll(inner, "``", "`")}
 	}
 	if !isBytes(t) && !strings.Contains(inner, `\`) {
-		return &String{node, inner, false}
+		return &String{node, inner}
 	}
 	read, err := lexer.Lex(file.NewSource(t.text))
 	switch {
 	case err == nil && isBytes(t):
 		return &Bytes{node, []byte(read[0].Value)}
 	case err == nil && utf8.ValidString(read[0].Value):
-		return &String{node, read[0].Value, false}
+		return &String{node, read[0].Value}
 	}
 	p.report(invalidEscape, t.span, "a backslash in this string starts no valid escape",
 		"write paths and patterns in backticks, as in `C:\\data`, or double each backslash")

@@ -153,8 +153,8 @@ func (p *parser) optionalBody(s *Statement, shape form, first *token) {
 }
 
 func (p *parser) body(s *Statement, first *token, opening diag.Span) {
-	if p.depth == MaxBodyDepth {
-		p.report(syntaxLimit, opening, fmt.Sprintf("bodies are nested more than %d deep", MaxBodyDepth),
+	if p.depth == maxBodyDepth {
+		p.report(syntaxLimit, opening, fmt.Sprintf("bodies are nested more than %d deep", maxBodyDepth),
 			"move the inner steps into a child package")
 		p.halted = true
 		return

@@ -115,18 +115,18 @@ func TestRefusals(t *testing.T) {
 		"without a byte-order":    "x\x00=\x001\x00",
 		"non-breaking space":      "x\u00a0=\u00a01",
 		"larger than":             strings.Repeat(" ", MaxFileSize+1),
-		"bodies are nested":       strings.Repeat("group a {\n", 10*MaxBodyDepth),
-		"types are nested":        "var a: " + strings.Repeat("list<", 2*MaxExprDepth),
-		"names, literals":         "x = " + strings.Repeat("(", 2*MaxExprTokens),
+		"bodies are nested":       strings.Repeat("group a {\n", 10*maxBodyDepth),
+		"types are nested":        "var a: " + strings.Repeat("list<", 2*maxExprDepth),
+		"names, literals":         "x = " + strings.Repeat("(", 2*maxExprTokens),
 		"too intricate":           "x = " + strings.Repeat("0 < (", 100) + "1" + strings.Repeat(") < 1", 100),
-		"nest at most":            "x = " + strings.Repeat("- ", 2*MaxExprDepth) + "a",
-		"characters":              "x = " + strings.Repeat("9", MaxNumberSize+1),
+		"nest at most":            "x = " + strings.Repeat("- ", 2*maxExprDepth) + "a",
+		"characters":              "x = " + strings.Repeat("9", maxNumberSize+1),
 	} {
 		if _, found := Parse("a.pkg", []byte(text)); len(found) != 1 || !strings.Contains(found[0].Message, want) {
 			t.Errorf("%s: got %v", want, found)
 		}
 	}
-	if _, found := Parse("a.pkg", []byte(strings.Repeat("@\n", 2*MaxDiagnostics))); len(found) != MaxDiagnostics+1 {
+	if _, found := Parse("a.pkg", []byte(strings.Repeat("@\n", 2*maxDiagnostics))); len(found) != maxDiagnostics+1 {
 		t.Errorf("got %d diagnostics", len(found))
 	}
 }

@@ -167,11 +167,10 @@ type (
 		Text string
 	}
 
-	// String is a literal with its escapes applied. Raw says that it is in backticks.
+	// String is a literal with its escapes applied.
 	String struct {
 		Node
 		Value string
-		Raw   bool
 	}
 
 	// Bytes is a literal such as b"\x00\xff".
@@ -193,26 +192,23 @@ type (
 		Name string
 	}
 
-	// Member is X.Name or, when Optional, X?.Name.
+	// Member is X.Name or X?.Name, which mean the same.
 	Member struct {
 		Node
-		X        Expr
-		Name     Ident
-		Optional bool
+		X    Expr
+		Name Ident
 	}
 
-	// Index is X[Index], as in row["Order ID"], or, when Optional, X?.[Index].
+	// Index is X[Index], as in row["Order ID"], or X?.[Index].
 	Index struct {
 		Node
 		X, Index Expr
-		Optional bool
 	}
 
 	// Slice is X[From:To]; either bound may be nil.
 	Slice struct {
 		Node
 		X, From, To Expr
-		Optional    bool
 	}
 
 	// Call is Func(Args). The pipe a | f(b) is the call f(a, b).

@@ -18,13 +18,13 @@ const (
 	TicksPerHour        = 60 * TicksPerMinute
 	TicksPerDay         = 24 * TicksPerHour
 
-	NanosecondsPerTick = 100
+	nanosecondsPerTick = 100
 )
 
 // The limits of the representations, all inclusive.
 const (
-	MinYear   = 1
-	MaxYear   = 9999
+	minYear   = 1
+	maxYear   = 9999
 	MinDays   = -719162 // 0001-01-01
 	MaxDays   = 2932896 // 9999-12-31
 	MinTicks  = MinDays * TicksPerDay
@@ -55,19 +55,19 @@ func ValidInstant(utc int64, offset int) bool {
 
 // ValidCivil reports whether the day exists.
 func ValidCivil(year, month, day int) bool {
-	return year >= MinYear && year <= MaxYear && month >= 1 && month <= 12 &&
+	return year >= minYear && year <= maxYear && month >= 1 && month <= 12 &&
 		day >= 1 && (day <= 28 || day <= DaysInMonth(year, month))
 }
 
-// IsLeap reports whether the year has a 29th of February.
-func IsLeap(year int) bool { return year%4 == 0 && (year%100 != 0 || year%400 == 0) }
+// isLeap reports whether the year has a 29th of February.
+func isLeap(year int) bool { return year%4 == 0 && (year%100 != 0 || year%400 == 0) }
 
 // DaysInMonth is the length of a month, 1 to 12.
 func DaysInMonth(year, month int) int {
 	switch {
 	case month != 2:
 		return 30 + (month+month/8)&1
-	case IsLeap(year):
+	case isLeap(year):
 		return 29
 	}
 	return 28
@@ -130,7 +130,7 @@ func UTC(local int64, offset int) int64 { return local - int64(offset)*TicksPerM
 func AddMonths(days, months int64) (int64, bool) {
 	year, month, day := Civil(days)
 	index := int64(year*12 + month - 1)
-	if months < MinYear*12-index || months >= (MaxYear+1)*12-index {
+	if months < minYear*12-index || months >= (maxYear+1)*12-index {
 		return 0, false
 	}
 	index += months

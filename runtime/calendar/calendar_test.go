@@ -8,7 +8,7 @@ import (
 )
 
 func TestEveryMonthAgreesWithTime(t *testing.T) {
-	for year := MinYear; year <= MaxYear; year++ {
+	for year := minYear; year <= maxYear; year++ {
 		for month := 1; month <= 12; month++ {
 			last := time.Date(year, time.Month(month+1), 0, 0, 0, 0, 0, time.UTC)
 			days := last.Unix() / 86400

@@ -4,7 +4,7 @@ import "time"
 
 // Time is a datetime as a time.Time in UTC.
 func Time(ticks int64) time.Time {
-	return time.Unix(ticks/TicksPerSecond, ticks%TicksPerSecond*NanosecondsPerTick).UTC()
+	return time.Unix(ticks/TicksPerSecond, ticks%TicksPerSecond*nanosecondsPerTick).UTC()
 }
 
 // DateTime is the midnight of a date as a time.Time in UTC.
@@ -22,7 +22,7 @@ func FromTime(t time.Time) (int64, bool) {
 	if seconds < MinTicks/TicksPerSecond || seconds > MaxTicks/TicksPerSecond {
 		return 0, false
 	}
-	return seconds*TicksPerSecond + int64(t.Nanosecond()/NanosecondsPerTick), true
+	return seconds*TicksPerSecond + int64(t.Nanosecond()/nanosecondsPerTick), true
 }
 
 // FromWallClock is the datetime that t shows in its own zone, and whether it is in range.

@@ -21,10 +21,10 @@ type Converter struct {
 type kernel func(dst, src *vec.Vector, rows []int32, faults *vec.Faults)
 
 // New fails unless types.Convertible(from, to).
-func New(from, to types.Type) (*Converter, error) { return NewWith(from, to, Options{}) }
+func New(from, to types.Type) (*Converter, error) { return newWith(from, to, Options{}) }
 
-// NewWith is New with options for the side that is a string, as in date(x, "dd/MM/yyyy").
-func NewWith(from, to types.Type, o Options) (*Converter, error) {
+// newWith is New with options for the side that is a string, as in date(x, "dd/MM/yyyy").
+func newWith(from, to types.Type, o Options) (*Converter, error) {
 	if !types.Convertible(from, to) {
 		return nil, fmt.Errorf("%s cannot be converted to %s", from, to)
 	}

@@ -103,7 +103,7 @@ func (r jsonReader) value(t types.Type) (vec.Value, error) {
 	}
 	key := scalarType{t.String(), t.Secret}
 	if r.parsers[key] == nil {
-		if r.parsers[key], err = NewWith(types.Of(types.String), t, Options{Place: InParameter}); err != nil {
+		if r.parsers[key], err = newWith(types.Of(types.String), t, Options{Place: InParameter}); err != nil {
 			return vec.Value{}, err
 		}
 	}

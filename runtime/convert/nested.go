@@ -30,7 +30,7 @@ func part(whole, t types.Type) types.Type {
 }
 
 func (c *Converter) useList(o Options) error {
-	item, err := NewWith(part(c.from, *c.from.Elem), part(c.to, *c.to.Elem), o)
+	item, err := newWith(part(c.from, *c.from.Elem), part(c.to, *c.to.Elem), o)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (c *Converter) useRecord(o Options) error {
 			from = c.from.Fields[sources[k]].Type
 		}
 		var err error
-		if fields[k], err = NewWith(part(c.from, from), part(c.to, field.Type), o); err != nil {
+		if fields[k], err = newWith(part(c.from, from), part(c.to, field.Type), o); err != nil {
 			return err
 		}
 		c.keeps = c.keeps && sources[k] == k && fields[k].Unchanged()

@@ -38,7 +38,7 @@ func Parse(text string, t types.Type) (vec.Value, error) {
 	case !utf8.ValidString(text):
 		return vec.Value{}, errNotUTF8
 	}
-	c, err := NewWith(types.Of(types.String), t, Options{Place: InParameter})
+	c, err := newWith(types.Of(types.String), t, Options{Place: InParameter})
 	if err != nil {
 		return vec.Value{}, err
 	}

@@ -68,7 +68,7 @@ func TestArithmeticAgreesWithBig(t *testing.T) {
 		as, bs, scale := scales.Draw(t, "aScale"), scales.Draw(t, "bScale"), scales.Draw(t, "scale")
 		x, y := rat(a, as), rat(b, bs)
 		expect(t, "Add", new(big.Int).Add(a.Big(), b.Big()))(a.Add(b))
-		expect(t, "Sub", new(big.Int).Sub(a.Big(), b.Big()))(a.Sub(b))
+		expect(t, "Neg", new(big.Int).Sub(a.Big(), b.Big()))(a.Add(b.Neg()))
 		expect(t, "Mul", new(big.Int).Mul(a.Big(), b.Big()))(a.Mul(b))
 		expect(t, "MulRound", rounded(shifted(new(big.Rat).Mul(x, y), scale)))(MulRound(a, as, b, bs, scale))
 		if got := CmpScaled(a, as, b, bs); got != x.Cmp(y) {
@@ -118,7 +118,8 @@ func TestTextAndFloatAgreeWithBig(t *testing.T) {
 			t.Fatalf("Float64 = %v, want %v", got, f)
 		}
 		shortest, _ := new(big.Rat).SetString(strconv.FormatFloat(f, 'g', -1, 64))
-		expect(t, "RoundFloat64", rounded(shifted(shortest, scale)))(RoundFloat64(f, scale))
+		digits, own, _ := Shortest(f)
+		expect(t, "Shortest", rounded(shifted(shortest, scale)))(FromInt64(digits).Round(own, scale))
 	})
 }
 

@@ -26,15 +26,6 @@ func FromFloat64(f float64, scale int) (Int128, error) {
 	return FromInt64(digits).Rescale(own, scale)
 }
 
-// RoundFloat64 is like FromFloat64, but rounds as Round does; false means overflow.
-func RoundFloat64(f float64, scale int) (Int128, bool) {
-	digits, own, ok := Shortest(f)
-	if !ok {
-		return Int128{}, false
-	}
-	return FromInt64(digits).Round(own, scale)
-}
-
 // Shortest is the shortest decimal that reads back as f: digits * 10^-scale,
 // where the scale may be negative or above 38. It is false for NaN and infinities.
 func Shortest(f float64) (digits int64, scale int, ok bool) {

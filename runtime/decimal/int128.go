@@ -92,9 +92,6 @@ func (a Int128) Add(b Int128) (Int128, bool) {
 	return sum, sum.FitsPrecision(MaxPrecision)
 }
 
-// Sub is a - b for values of one scale; false means overflow.
-func (a Int128) Sub(b Int128) (Int128, bool) { return a.Add(b.Neg()) }
-
 // Mul is a * b, whose scale is the sum of theirs; false means overflow.
 func (a Int128) Mul(b Int128) (Int128, bool) {
 	product, ok := a.magnitude().mul(b.magnitude())

@@ -79,14 +79,14 @@ func (e *LackError) Error() string { return e.Err.Error() }
 func (e *LackError) Unwrap() error { return e.Err }
 
 // UncheckedError says why a check cannot be made before the run.
-type UncheckedError struct{ Why string }
+type UncheckedError struct{ why string }
 
 // NotChecked returns an UncheckedError.
 func NotChecked(format string, args ...any) error {
 	return &UncheckedError{fmt.Sprintf(format, args...)}
 }
 
-func (e *UncheckedError) Error() string { return e.Why }
+func (e *UncheckedError) Error() string { return e.why }
 
 type validatorKey struct {
 	class ir.Class

@@ -119,7 +119,7 @@ func Serve(ctx context.Context, w Worker) error {
 	}
 	defer queues.Close()
 	worker := &control.Worker{
-		Name: name, Registry: w.Registry, Store: store, Memory: spill.NewBudget(cmp.Or(w.Memory, DefaultMemory), scratch), Hear: w.Hear,
+		Name: name, Registry: w.Registry, Store: store, Memory: spill.NewBudget(cmp.Or(w.Memory, defaultMemory), scratch), Hear: w.Hear,
 		Source: store.Source, Secrets: w.Secrets,
 	}
 	ready := func() {

@@ -23,7 +23,7 @@ type (
 
 // Point is a place in a dataflow where rows pass.
 type Point struct {
-	Name string
+	name string
 	// Route leads from the package to the dataflow.
 	Route  []*ir.Step
 	output ir.Input
@@ -36,7 +36,7 @@ func FindPoint(pkg *ir.Package, name string) (Point, error) {
 	var names []string
 	for _, route := range routes([]*ir.Step{pkg.Root}) {
 		for _, point := range pointsOf(route) {
-			if names = append(names, point.Name); point.Name == name {
+			if names = append(names, point.name); point.name == name {
 				return point, nil
 			}
 		}
@@ -77,11 +77,11 @@ func Preview(ctx context.Context, pkg *ir.Package, o Options, at Point, rows int
 	}
 	t, err := tap.New(o.Registry.Catalog(), at.Route[len(at.Route)-1].Components, at.output, rows)
 	if err != nil {
-		return Sample{}, event.Failed, usagef("cannot preview %s: %w", at.Name, err)
+		return Sample{}, event.Failed, usagef("cannot preview %s: %w", at.name, err)
 	}
 	config := control.Config{
 		Registry: o.Registry, Package: pkg, File: file, Parameters: o.Parameters, Subscribers: o.Subscribers,
-		BatchRows: o.BatchRows, Memory: cmp.Or(o.Memory, DefaultMemory), Route: at.Route, Variables: o.Variables,
+		BatchRows: o.BatchRows, Memory: cmp.Or(o.Memory, defaultMemory), Route: at.Route, Variables: o.Variables,
 	}
 	config.Machine, config.User = identity()
 	sample, result := control.Preview(ctx, config, t)

@@ -44,7 +44,7 @@ type Options struct {
 	// Command is the command line that, with --resume-run, would resume the run. It is optional, and
 	// is stored, so it must hold no secret.
 	Command []string
-	// Memory is how many bytes of rows the run may hold before it spills; by default DefaultMemory.
+	// Memory is how many bytes of rows the run may hold before it spills; by default 1 GiB.
 	Memory int64
 	// BatchRows is for tests; 0 is the default.
 	BatchRows int
@@ -73,8 +73,8 @@ type Options struct {
 // Probe lets a test give the child packages of a run, and see its variables.
 type Probe = control.Probe
 
-// DefaultMemory is the budget of a run that is given none.
-const DefaultMemory = 1 << 30
+// defaultMemory is the budget of a run that is given none.
+const defaultMemory = 1 << 30
 
 // UsageError says that the options ask for what cannot be.
 type UsageError struct{ error }

@@ -87,7 +87,7 @@ func (s *starter) start(ctx context.Context) (*control.Runner, error) {
 func (s *starter) identify() {
 	h := s.held
 	s.Identity = control.Identity{ID: h.ID, Lineage: h.Lineage, Started: h.Started, Folder: h.Folder()}
-	s.Budget = spill.NewBudget(cmp.Or(s.Options.Memory, DefaultMemory), h.SpillFolder())
+	s.Budget = spill.NewBudget(cmp.Or(s.Options.Memory, defaultMemory), h.SpillFolder())
 	s.connect()
 }
 

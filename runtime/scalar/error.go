@@ -50,7 +50,7 @@ var (
 	ErrIntRange     = &Error{Overflow, "it is outside the range of a 64-bit integer", NeedsWiderType}
 	ErrDecimalRange = &Error{Overflow, "it has more whole digits than the type keeps", NeedsWiderType}
 	ErrTimeOfDay    = &Error{Truncation, "it has a time of day", HasTime}
-	ErrYearRange    = &Error{Overflow, "it is outside the years 1 to 9999", NoHint}
+	errYearRange    = &Error{Overflow, "it is outside the years 1 to 9999", NoHint}
 )
 
 var (

@@ -95,7 +95,7 @@ func asDateTimeOffset(t stamp, err error) (int64, int, error) {
 	case !calendar.ValidOffset(t.offset):
 		return 0, 0, errOffsetRange
 	case !calendar.ValidTicks(utc):
-		return 0, 0, ErrYearRange
+		return 0, 0, errYearRange
 	}
 	return utc, t.offset, nil
 }

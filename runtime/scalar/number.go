@@ -8,10 +8,7 @@ import (
 	"pkgflow/runtime/decimal"
 )
 
-// ParseInt reads a whole number. Decimals are allowed when they are zeros.
-func ParseInt(s string) (int64, error) { return ParseIntMark(s, '.') }
-
-// ParseIntMark is ParseInt with a decimal mark, '.' or ','.
+// ParseIntMark reads a whole number. Decimals after the mark, '.' or ',', are allowed when they are zeros.
 func ParseIntMark(s string, mark byte) (int64, error) {
 	if v, ok := QuickInt(s); ok {
 		return v, nil
@@ -52,7 +49,7 @@ func ParseFloat(s string, mark byte) (float64, error) {
 }
 
 // QuickInt reads the plainest form of an int: an optional minus and up to 18
-// digits. When it reports false, ParseInt has the last word.
+// digits. When it reports false, ParseIntMark has the last word.
 func QuickInt(s string) (int64, bool) {
 	negative := s != "" && s[0] == '-'
 	if negative {

@@ -25,7 +25,7 @@ func TestNumbersAgreeWithTheStandardLibrary(t *testing.T) {
 			t.Fatalf("ParseDecimal = %s, %v", got.Text(scale), err)
 		}
 		fits = exact.IsInt() && exact.Num().IsInt64() && !strings.Contains(text, "e")
-		if got, err := ParseInt(text); fits != (err == nil) || fits && got != exact.Num().Int64() {
+		if got, err := parseInt(text); fits != (err == nil) || fits && got != exact.Num().Int64() {
 			t.Fatalf("ParseInt = %d, %v", got, err)
 		}
 		want, _ := strconv.ParseFloat(text, 64)
@@ -45,8 +45,8 @@ func TestQuickPathsAgreeWithThePlainOnes(t *testing.T) {
 		}
 		for text, parse := range map[string]func(string) (int64, error){
 			spoil("2024-02-29"): ParseDate, spoil("23:50:59"): ParseTime,
-			spoil("2025-12-31 19:06:18"): ParseDateTime, spoil("-12345678901234567"): ParseInt,
-			spoil(rapid.StringMatching(`-?[0-9]{1,9}`).Draw(t, "int")): ParseInt,
+			spoil("2025-12-31 19:06:18"): ParseDateTime, spoil("-12345678901234567"): parseInt,
+			spoil(rapid.StringMatching(`-?[0-9]{1,9}`).Draw(t, "int")): parseInt,
 			spoil(rapid.StringMatching(`-?[0-9]{0,8}\.[0-9]{0,4}`).Draw(t, "decimal")): func(s string) (int64, error) {
 				v, err := ParseDecimal(s, 9, 3, '.')
 				return int64(v.Lo), err
@@ -136,3 +136,5 @@ func TestNoFormatOrTextPanics(t *testing.T) {
 		}
 	})
 }
+
+func parseInt(s string) (int64, error) { return ParseIntMark(s, '.') }

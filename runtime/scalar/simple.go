@@ -57,7 +57,7 @@ func ParseUUID(s string) (hi, lo int64, err error) {
 
 // AppendUUID appends a UUID in lower case, with hyphens.
 func AppendUUID(dst []byte, hi, lo int64) []byte {
-	raw := UUIDBytes(hi, lo)
+	raw := uuidBytes(hi, lo)
 	dst = hex.AppendEncode(dst, raw[:4])
 	for i := 4; i < 10; i += 2 {
 		dst = hex.AppendEncode(append(dst, '-'), raw[i:i+2])
@@ -70,8 +70,8 @@ func UUIDHalves(raw [16]byte) (hi, lo int64) {
 	return int64(binary.BigEndian.Uint64(raw[:])), int64(binary.BigEndian.Uint64(raw[8:]))
 }
 
-// UUIDBytes is the inverse of UUIDHalves.
-func UUIDBytes(hi, lo int64) (raw [16]byte) {
+// uuidBytes is the inverse of UUIDHalves.
+func uuidBytes(hi, lo int64) (raw [16]byte) {
 	binary.BigEndian.PutUint64(raw[:], uint64(hi))
 	binary.BigEndian.PutUint64(raw[8:], uint64(lo))
 	return raw
