@@ -25,6 +25,8 @@ type Table struct {
 	slots []uint64
 	shift uint
 	count int
+	// direct takes the place of the slots, if Reserve has filled it.
+	direct direct
 }
 
 // NewTable returns an empty table.
@@ -53,6 +55,11 @@ const tagMask = ^uint64(math.MaxUint32)
 
 // Find sets p.Numbers to the numbers of the rows' keys.
 func (t *Table) Find(p *Probe, columns []*vec.Vector, rows []int32) {
+	if t.direct.numbers != nil {
+		p.Numbers = slices.Grow(p.Numbers[:0], len(rows))[:len(rows)]
+		t.direct.find(p.Numbers, columns[0], rows)
+		return
+	}
 	p.hash(columns, rows)
 	// Short loops whose reads do not depend on each other let the cache misses overlap.
 	slots, mask, numbers := t.slots, uint64(len(t.slots)-1), p.Numbers
@@ -77,7 +84,17 @@ func (t *Table) Find(p *Probe, columns []*vec.Vector, rows []int32) {
 // Add is Find that adds the keys which are absent.
 func (t *Table) Add(p *Probe, columns []*vec.Vector, rows []int32) {
 	t.Find(p, columns, rows)
-	p.added = p.added[:0]
+	if p.added = p.added[:0]; t.direct.numbers != nil {
+		t.addDirectly(p, columns[0], rows)
+	} else {
+		t.addHashed(p, columns, rows)
+	}
+	for c := 0; len(p.added) > 0 && c < len(columns); c++ {
+		t.Keys[c].Append(columns[c], p.added)
+	}
+}
+
+func (t *Table) addHashed(p *Probe, columns []*vec.Vector, rows []int32) {
 	for k, number := range p.Numbers {
 		if number != Absent {
 			continue
@@ -93,9 +110,6 @@ func (t *Table) Add(p *Probe, columns []*vec.Vector, rows []int32) {
 			}
 		}
 		p.Numbers[k] = number
-	}
-	for c := 0; len(p.added) > 0 && c < len(columns); c++ {
-		t.Keys[c].Append(columns[c], p.added)
 	}
 }
 

@@ -2,6 +2,7 @@ package keys_test
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -79,5 +80,38 @@ func TestTableAgreesWithAMap(t *testing.T) {
 				t.Fatalf("%d keys, want %d", table.Len(), len(model))
 			}
 		}
+	})
+}
+
+func TestReservedTableAgreesWithOneThatGrows(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		kinds := []types.Type{types.Of(types.Int).OrNull()}
+		// Keys round either end of the ints lie close together only if a difference wraps.
+		middle := rapid.SampledFrom([]int64{0, -1000, math.MaxInt64, math.MinInt64 + 20}).Draw(t, "middle")
+		draw := func(reach int64) *vec.Batch {
+			b := &vec.Batch{Cols: []*vec.Vector{vec.New(kinds[0])}}
+			b.Reset(rapid.IntRange(0, 40).Draw(t, "cells"))
+			for _, i := range b.Rows {
+				n := rapid.Int64Range(-reach, reach).Draw(t, "n")
+				b.Cols[0].Set(i, vec.Value{Int: middle + n, Null: n == 25})
+			}
+			return b
+		}
+		reach := rapid.Int64Range(0, 200).Draw(t, "reach")
+		added := []*vec.Batch{draw(reach), draw(reach)}
+		reserved, growing := keys.NewTable(kinds), keys.NewTable(kinds)
+		reserved.Reserve(added)
+		agree := func(search func(*keys.Table, *keys.Probe, []*vec.Vector, []int32), b *vec.Batch) {
+			var got, want keys.Probe
+			search(reserved, &got, b.Cols, b.Rows)
+			search(growing, &want, b.Cols, b.Rows)
+			if !slices.Equal(got.Numbers, want.Numbers) || !slices.Equal(reserved.Keys[0].Ints, growing.Keys[0].Ints) {
+				t.Fatalf("keys %v have the numbers %v, want %v", b.Cols[0].Ints, got.Numbers, want.Numbers)
+			}
+		}
+		for _, b := range added {
+			agree((*keys.Table).Add, b)
+		}
+		agree((*keys.Table).Find, draw(reach+30))
 	})
 }

@@ -3,6 +3,7 @@ package matching
 import (
 	"fmt"
 	"math"
+	"sync"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
@@ -29,8 +30,8 @@ type indexed struct {
 	table *keys.Table
 	probe keys.Probe
 	rows  *vec.Batch
-	// adopted has the rows, as the workers copied them, until assemble.
-	adopted []*vec.Batch
+	// These have the keys and the rows, as the workers copied them, until assemble.
+	adoptedKeys, adopted []*vec.Batch
 	// first and last are by key, and next by row: they chain the rows of a key in order.
 	first, last, next []int32
 	// spans is by row, and ranges is built from it; both only if the condition has a range.
@@ -146,21 +147,37 @@ func (w *indexer) addToIndex() error {
 // add copies rows, whose keys are in the same cells of keyed.
 func (x *index) add(keyed []*vec.Vector, rows *vec.Batch) {
 	x.chain(keyed, rows.Rows)
+	x.rows.Len += len(rows.Rows)
 	for c, column := range x.rows.Cols {
 		column.Append(rows.Cols[c], rows.Rows)
 	}
 }
 
 // handOver is addToIndex without the copy, for an index that is assembled before it is read.
-// So the rows are copied on every core, and no column is moved as it grows.
+// So the rows are copied on every core, and nothing is moved as it grows.
 func (w *indexer) handOver() {
 	x := w.index
-	x.chain(w.keys.Cols, w.rows.Rows)
-	x.spans, x.adopted = append(x.spans, w.spans...), append(x.adopted, w.rows)
-	w.rows = vec.NewBatch(pick(w.flow.Inputs()[1], x.kept))
+	x.rows.Len += w.rows.Len
+	x.spans, x.adoptedKeys, x.adopted = append(x.spans, w.spans...), append(x.adoptedKeys, w.keys), append(x.adopted, w.rows)
+	w.keys, w.rows = emptyLike(w.keys), emptyLike(w.rows)
+}
+
+// emptyLike returns a batch with no rows, and room for about as many as b has.
+func emptyLike(b *vec.Batch) *vec.Batch {
+	empty := &vec.Batch{}
+	for _, column := range b.Cols {
+		v := vec.New(column.Type)
+		v.Resize(b.Len + b.Len/16)
+		v.Resize(0)
+		empty.Cols = append(empty.Cols, v)
+	}
+	return empty
 }
 
 func (x *index) assemble() {
+	var keyed sync.WaitGroup
+	keyed.Go(x.chainAdopted)
+	defer keyed.Wait()
 	for c, column := range x.rows.Cols {
 		column.Reset(x.rows.Len)
 		cells := vec.AllRows(x.rows.Len)
@@ -170,6 +187,16 @@ func (x *index) assemble() {
 		}
 	}
 	x.adopted = nil
+}
+
+func (x *index) chainAdopted() {
+	x.table.Reserve(x.adoptedKeys)
+	x.first, x.last, x.next = make([]int32, 0, x.rows.Len), make([]int32, 0, x.rows.Len), make([]int32, 0, x.rows.Len)
+	for i, b := range x.adoptedKeys {
+		x.chain(b.Cols, b.Rows)
+		x.adoptedKeys[i] = nil
+	}
+	x.adoptedKeys = nil
 }
 
 func (x *index) chain(keyed []*vec.Vector, rows []int32) {
@@ -186,7 +213,6 @@ func (x *index) chain(keyed []*vec.Vector, rows []int32) {
 			x.repeated = key
 		}
 	}
-	x.rows.Len += len(rows)
 }
 
 // example spells the first key that has several rows.
