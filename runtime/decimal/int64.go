@@ -31,14 +31,10 @@ func Mul64(a, b int64) (int64, bool) {
 
 // RoundDiv64 is a / b for a positive b, with a tie taken away from zero.
 func RoundDiv64(a, b int64) int64 {
-	q, r := a/b, a%b
-	switch {
-	case r > 0 && r >= b-r:
-		return q + 1
-	case r < 0 && -r >= b+r:
-		return q - 1
-	}
-	return q
+	// Which way a number rounds is chance, so there is no branch to mispredict.
+	q, r, sign := a/b, a%b, a>>63
+	r = r ^ sign - sign
+	return q + (sign|1)&^((r-(b-r))>>63)
 }
 
 // FitsPrecision64 reports whether v has at most that many digits.

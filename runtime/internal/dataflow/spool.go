@@ -104,8 +104,10 @@ func (f *Flow) restoreSaved() error {
 	for _, n := range f.nodes {
 		prefix, reuse := f.savedAt(n)
 		for _, e := range n.edgesOut() {
-			_, err := os.Stat(savedPath(prefix, e))
-			reuse = reuse && !errors.Is(err, fs.ErrNotExist)
+			if reuse {
+				_, err := os.Stat(savedPath(prefix, e))
+				reuse = !errors.Is(err, fs.ErrNotExist)
+			}
 		}
 		if !reuse {
 			continue

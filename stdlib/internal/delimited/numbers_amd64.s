@@ -30,15 +30,14 @@ TEXT ·parseShortNumbers(SB), NOSPLIT, $0-168
 	MOVQ data_base+128(FP), SI
 
 row:
-	// R13 is the row. It is listed as left, and stays so if DX ends up other than zero.
+	// R13 is the row. It is left to the parser if DX ends up other than zero.
 	CMPQ R9, R10
 	JEQ  done
 	MOVL (R9), R13
 	ADDQ $4, R9
-	MOVL R13, (R8)
 	MOVL (R11)(R13*4), DX
 	CMPL DX, $const_noFields
-	JEQ  next
+	JEQ  leave
 
 	// The cell runs from DX to CX, after a minus if R14 is 1.
 	MOVL  4(R12)(DX*4), CX
@@ -91,12 +90,15 @@ row:
 	XORQ    R14, AX
 	SUBQ    R14, AX
 	MOVQ    AX, (DI)(R13*8)
-
-next:
-	LEAQ    4(R8), CX
 	TESTQ   DX, DX
-	CMOVQNE CX, R8
-	JMP     row
+	JEQ     row
+
+leave:
+	// A zero under a null lets arithmetic run over every cell without a test for overflow.
+	MOVQ $0, (DI)(R13*8)
+	MOVL R13, (R8)
+	ADDQ $4, R8
+	JMP  row
 
 done:
 	SUBQ left_base+32(FP), R8

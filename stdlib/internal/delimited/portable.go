@@ -11,3 +11,5 @@ func classify(dst []classes, data []byte, quote, delimiter byte) {
 func parseShortNumbers(_ *shortNumbers, _ []int64, left, rows, _, _ []int32, _ []byte, _ int32) int {
 	return copy(left, rows)
 }
+
+func appendManyOffsets(dst []int32, marks []uint64) []int32 { return appendOffsets(dst, marks) }

@@ -34,7 +34,7 @@ type records struct {
 
 func (w *records) reset(c *chunk, set datafile.Charset) {
 	w.text, w.next, w.line = vec.View(c.data), 0, c.firstLine
-	w.separators = appendOffsets(append(w.separators[:0], -1), c.separators)
+	w.separators = appendManyOffsets(append(w.separators[:0], -1), c.separators)
 	w.allEnds = appendOffsets(w.allEnds[:0], c.recordEnds)
 	w.allOddities = append(appendOffsets(w.allOddities[:0], c.oddities), math.MaxInt32)
 	w.ends, w.oddities = w.allEnds, w.allOddities

@@ -165,29 +165,3 @@ func (s *structure) validUTF8(text string) bool {
 	}
 	return true
 }
-
-// appendOffsets appends the offset of each mark.
-func appendOffsets(dst []int32, marks []uint64) []int32 {
-	// Writing a fixed number, and keeping those that count, spares a branch for each mark.
-	const group = 6
-	n := len(dst)
-	dst = dst[:cap(dst)]
-	for i, m := range marks {
-		if len(dst) < n+blockSize+group {
-			dst = slices.Grow(dst, n+blockSize+group)
-			dst = dst[:cap(dst)]
-		}
-		base, at := int32(i*blockSize), n
-		n += bits.OnesCount64(m)
-		for ; at < n; at += group {
-			out := (*[group]int32)(dst[at:])
-			out[0], m = base+int32(bits.TrailingZeros64(m)), m&(m-1)
-			out[1], m = base+int32(bits.TrailingZeros64(m)), m&(m-1)
-			out[2], m = base+int32(bits.TrailingZeros64(m)), m&(m-1)
-			out[3], m = base+int32(bits.TrailingZeros64(m)), m&(m-1)
-			out[4], m = base+int32(bits.TrailingZeros64(m)), m&(m-1)
-			out[5], m = base+int32(bits.TrailingZeros64(m)), m&(m-1)
-		}
-	}
-	return dst[:n]
-}
