@@ -103,6 +103,7 @@ func (h *Held) release() (err error) {
 
 func (h *Held) letGo() {
 	h.store.giveUp(h.conn, h.ID)
+	h.kept.close()
 	_ = h.conn.Close()
 	_ = h.lock.Close()
 }

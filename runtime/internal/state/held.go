@@ -25,6 +25,7 @@ type Held struct {
 	lock    *flock.Flock
 	writing sync.Mutex
 	conn    *sql.Conn
+	kept    *keptStatements
 	durable bool
 }
 
@@ -74,6 +75,7 @@ func (s *Store) hold(ctx context.Context, r Run) (*Held, error) {
 	if h.conn, err = s.db.Conn(ctx); err != nil {
 		return nil, s.Explain(err)
 	}
+	h.kept = s.keepStatements(h.conn)
 	claimed := false
 	for deadline := time.Now().Add(patience); err == nil && time.Now().Before(deadline); time.Sleep(pause) {
 		if claimed, err = h.lock.TryLock(); claimed {
@@ -210,5 +212,8 @@ func (h *Held) write(durable bool, work func(*Tx)) error {
 		}
 		h.durable = durable
 	}
-	return h.store.write(ctx, h.conn, work)
+	return h.store.write(ctx, h.conn, func(tx *Tx) {
+		tx.kept = h.kept
+		work(tx)
+	})
 }

@@ -105,6 +105,8 @@ func (e *postgres) migrate(ctx context.Context) error {
 	})
 }
 
+func (*postgres) keepStatements(*sql.Conn) *keptStatements { return nil }
+
 func (*postgres) setDurable(ctx context.Context, conn *sql.Conn, durable bool) error {
 	setting := "SET synchronous_commit = off"
 	if durable {

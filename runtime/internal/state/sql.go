@@ -110,7 +110,9 @@ type Tx struct {
 	ctx   context.Context
 	tx    *sql.Tx
 	spell func(string) string
-	err   error
+	// kept is nil unless the statements are worth keeping.
+	kept *keptStatements
+	err  error
 }
 
 // Exec returns the number of rows that a statement changed.
@@ -119,7 +121,12 @@ func (t *Tx) Exec(statement string, args ...any) (changed int64) {
 		return 0
 	}
 	var result sql.Result
-	if result, t.err = t.tx.ExecContext(t.ctx, t.spell(statement), storable(args)...); t.err == nil {
+	if t.kept != nil {
+		result, t.err = t.kept.exec(t.ctx, statement, storable(args))
+	} else {
+		result, t.err = t.tx.ExecContext(t.ctx, t.spell(statement), storable(args)...)
+	}
+	if t.err == nil {
 		changed, t.err = result.RowsAffected()
 	}
 	return changed

@@ -91,6 +91,10 @@ func (*sqlite) setDurable(ctx context.Context, conn *sql.Conn, durable bool) err
 	return err
 }
 
+func (*sqlite) keepStatements(conn *sql.Conn) *keptStatements {
+	return &keptStatements{conn, map[string]*sql.Stmt{}}
+}
+
 // The run's file lock is all the claim that one machine needs.
 func (*sqlite) claim(context.Context, *sql.Conn, string) (bool, error) { return true, nil }
 func (*sqlite) giveUp(*sql.Conn, string)                               {}

@@ -30,6 +30,8 @@ type engine interface {
 	bound(context.Context) (context.Context, context.CancelFunc)
 	migrate(context.Context) error
 	setDurable(ctx context.Context, conn *sql.Conn, durable bool) error
+	// keepStatements returns nil if the driver keeps them itself.
+	keepStatements(*sql.Conn) *keptStatements
 
 	// claim keeps other machines from a run while conn lives, or until it is given up.
 	claim(ctx context.Context, conn *sql.Conn, id string) (claimed bool, err error)

@@ -2,6 +2,8 @@
 
 package delimited
 
+import "unicode/utf8"
+
 // classify fills dst from as many whole blocks of data.
 func classify(dst []classes, data []byte, quote, delimiter byte) {
 	classifyPortable(dst, data, quote, delimiter)
@@ -13,3 +15,5 @@ func parseShortNumbers(_ *shortNumbers, _ []int64, left, rows, _, _ []int32, _ [
 }
 
 func appendManyOffsets(dst []int32, marks []uint64) []int32 { return appendOffsets(dst, marks) }
+
+func validText(s string) bool { return utf8.ValidString(s) }

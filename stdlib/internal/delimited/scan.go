@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"pkgflow/runtime/vec"
 )
@@ -149,19 +148,18 @@ func (s *structure) truncate(length int) {
 
 // validUTF8 checks the scanned text, passing over what is ASCII.
 func (s *structure) validUTF8(text string) bool {
-	checked := 0
-	for i, m := range s.nonASCII {
-		if m == 0 {
+	marks := s.nonASCII
+	for i := 0; i < len(marks); i++ {
+		if marks[i] == 0 {
 			continue
 		}
-		start, end := max(i*blockSize+bits.TrailingZeros64(m), checked), i*blockSize+bits.Len64(m)
-		for end < len(text) && !utf8.RuneStart(text[end]) {
-			end++
+		start := i*blockSize + bits.TrailingZeros64(marks[i])
+		for i+1 < len(marks) && marks[i+1] != 0 {
+			i++
 		}
-		if !utf8.ValidString(text[start:end]) {
+		if !validText(text[start : i*blockSize+bits.Len64(marks[i])]) {
 			return false
 		}
-		checked = end
 	}
 	return true
 }
