@@ -20,7 +20,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/robustio"
 
-	"pkgflow/runtime/internal/crash"
 	"pkgflow/runtime/plugin"
 )
 
@@ -63,10 +62,10 @@ type Book interface {
 // Writer writes a temporary file.
 type Writer struct {
 	File
-	file    *os.File
-	sum     hash.Hash
-	flushed int64
-	plan    *plugin.FileChanges
+	file   *os.File
+	sum    hash.Hash
+	syncer syncer
+	plan   *plugin.FileChanges
 }
 
 // Create starts a file.
@@ -114,17 +113,13 @@ func beside(path, tag string) string {
 }
 
 func (w *Writer) Write(data []byte) (int, error) {
-	// Writing back as we go leaves little for the final sync to wait for.
-	const writeBackBytes = 4 << 20
 	n, err := w.file.Write(data)
 	if w.sum != nil {
 		w.sum.Write(data[:n])
 		w.Head = crc32.Update(w.Head, crc32.IEEETable, data[:min(int64(n), max(headBytes-w.Size, 0))])
 	}
-	if w.Size += int64(n); w.Size-w.flushed >= writeBackBytes && crash.Synced {
-		startWriteBack(w.file, w.flushed, w.Size-w.flushed)
-		w.flushed = w.Size
-	}
+	w.Size += int64(n)
+	w.syncer.keepUp(w.file, w.Size)
 	return n, w.explain(err)
 }
 
@@ -133,7 +128,7 @@ func (w *Writer) Finish(book Book) error {
 	if w.Plan {
 		return w.finishPlan(book)
 	}
-	if err := errors.Join(syncFile(w.file), w.file.Close(), syncFolder(w.Temp)); err != nil {
+	if err := errors.Join(w.syncer.finish(w.file), w.file.Close(), syncFolder(w.Temp)); err != nil {
 		return w.explain(err)
 	}
 	if w.sum != nil {
@@ -143,7 +138,11 @@ func (w *Writer) Finish(book Book) error {
 }
 
 // Abandon closes the file, which Discard then removes.
-func (w *Writer) Abandon() { _ = w.file.Close() }
+func (w *Writer) Abandon() {
+	w.syncer.busy.Lock() // Windows removes no file that a sync has open
+	defer w.syncer.busy.Unlock()
+	_ = w.file.Close()
+}
 
 // Publish puts a finished file in its place, unless it is there already.
 func Publish(book Book, f File) error {
