@@ -111,6 +111,9 @@ type Flusher interface {
 	Flush() error
 }
 
+// Settler is a Flusher that leaves long work for the end of a chunk, when no other worker waits for it.
+type Settler interface{ Settle() }
+
 // InputOrderer is a Transform that wants its inputs in an order of its own.
 type InputOrderer interface{ InputOrder() []int }
 

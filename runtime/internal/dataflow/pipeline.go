@@ -1,6 +1,7 @@
 package dataflow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -66,7 +67,21 @@ func (p *pipeline) work(ctx context.Context) {
 		if !w.endChunk(ctx, err) {
 			return
 		}
+		for _, s := range w.flushers {
+			if err := s.useLull(); err != nil {
+				p.wake(0, err)
+				return
+			}
+		}
 	}
+}
+
+// wake passes the turn on by so many chunks, or stops the workers with an error.
+func (p *pipeline) wake(chunks int64, err error) {
+	p.turns.Lock()
+	defer p.turns.Unlock()
+	p.current, p.err = p.current+chunks, cmp.Or(p.err, err)
+	p.turned.Broadcast()
 }
 
 // claim takes the next chunk. A failure to do so counts as a chunk, and so waits its turn.
@@ -133,12 +148,7 @@ func (w *worker) endChunk(ctx context.Context, err error) (goOn bool) {
 			err = errors.Join(flushErr, err)
 		}
 	}
-	p := w.pipeline
-	p.turns.Lock()
-	defer p.turns.Unlock()
-	p.current++
-	p.err = err
-	p.turned.Broadcast()
+	w.pipeline.wake(1, err)
 	return err == nil
 }
 

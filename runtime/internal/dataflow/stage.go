@@ -147,6 +147,18 @@ func (s *stage) flush() (err error) {
 	return s.flusher.Flush()
 }
 
+func (s *stage) useLull() (err error) {
+	settler, ok := s.flusher.(plugin.Settler)
+	if !ok {
+		return nil
+	}
+	defer func() { err = s.node.blame(err) }()
+	defer catchPanic(&err)
+	defer s.worker.turnTo(s.worker.turnTo(s.node))
+	settler.Settle()
+	return nil
+}
+
 // AwaitTurn is plugin.Output's.
 func (s *stage) AwaitTurn() error { return s.worker.awaitTurn() }
 

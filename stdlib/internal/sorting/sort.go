@@ -104,11 +104,16 @@ type sortWorker struct {
 	sorter sorter
 }
 
-func (w *sortWorker) Process(b *vec.Batch) error {
+// Settle is plugin.Settler's.
+func (w *sortWorker) Settle() {
 	if w.sealed != nil {
 		w.shared.settle(w.sealed, &w.sorter)
 		w.sealed = nil
 	}
+}
+
+func (w *sortWorker) Process(b *vec.Batch) error {
+	w.Settle() // after a flush in the middle of a chunk
 	w.packed, w.count = w.shared.pack(w.packed, b), w.count+len(b.Rows)
 	return nil
 }
