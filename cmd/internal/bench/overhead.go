@@ -10,7 +10,14 @@ import (
 // reportCheckpoints compares pkgrun with a build of it that stores no checkpoint, and with one
 // that does not wait for its output to reach the disk either.
 func reportCheckpoints(b *bench, name string) error {
-	return errors.Join(b.besideLesser(name, "unguarded", "copy", "enrich"), b.besideLesser(name, "unguarded,unsynced", "copy", "enrich"))
+	dir, err := b.inputs(b.Rows)
+	if err == nil {
+		err = besideDuckDB{folders: true}.makeInput(b, "small", dir)
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(b.besideLesser(name, "unguarded", "copy", "enrich"), b.besideLesser(name, "unguarded,unsynced", "copy", "enrich", "small"))
 }
 
 // reportRecording compares pkgrun with a build of it that records nothing in the catalog.

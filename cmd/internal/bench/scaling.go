@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 )
 
-// reportScaling compares two cores with one, and all the rows with a tenth of them.
+// reportScaling compares two cores with one, all the rows with a tenth of them, and enrich with copy.
 func reportScaling(b *bench, name string) error {
 	whole, err := b.inputs(b.Rows)
 	if err != nil {
@@ -36,5 +36,9 @@ func reportScaling(b *bench, name string) error {
 		}
 		fmt.Printf("%s work=%s one_core_to_two=%.2f ten_times_the_rows=%.1f\n", name, work, cores.ratio, rows.ratio)
 	}
-	return nil
+	share, err := compare(3*b.Runs, b.fileToFile(b.Pkgrun, "copy", whole), b.fileToFile(b.Pkgrun, "enrich", whole))
+	if err == nil {
+		fmt.Printf("%s enrich_share_of_copy_rate=%.2f\n", name, share.ratio)
+	}
+	return err
 }
