@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-var link = regexp.MustCompile(`href="(/[^"#]*)`)
+var link = regexp.MustCompile(`href="(/[^"]*)`)
 
 // timePages follows the web page's links, to one page of each shape, and gives figures for the slowest.
 func (b *bench) timePages(state string) (figures string, err error) {
@@ -45,7 +45,7 @@ func (b *bench) timePages(state string) (figures string, err error) {
 		}
 		slowest, slowestFirst = max(slowest, median(seconds)), max(slowestFirst, seconds[0])
 		for _, found := range link.FindAllStringSubmatch(body, -1) {
-			if next := html.UnescapeString(found[1]); !seen[shapeOf(next)] {
+			if next, _, _ := strings.Cut(html.UnescapeString(found[1]), "#"); !seen[shapeOf(next)] {
 				seen[shapeOf(next)], pending = true, append(pending, next)
 			}
 		}
