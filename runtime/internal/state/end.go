@@ -73,6 +73,7 @@ func (h *Held) End(status, keptParameters string) error {
 func (h *Held) Close() error {
 	if _, local := h.store.engine.(*sqlite); local {
 		// Closing the file takes time, so it comes before the last act.
+		h.kept.close()
 		_ = h.conn.Close() // all that matters has been committed
 		_ = h.store.Close()
 	}

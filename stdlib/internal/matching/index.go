@@ -3,7 +3,6 @@ package matching
 import (
 	"fmt"
 	"math"
-	"sync"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
@@ -175,9 +174,7 @@ func emptyLike(b *vec.Batch) *vec.Batch {
 }
 
 func (x *index) assemble() {
-	var keyed sync.WaitGroup
-	keyed.Go(x.chainAdopted)
-	defer keyed.Wait()
+	x.chainAdopted()
 	for c, column := range x.rows.Cols {
 		column.Reset(x.rows.Len)
 		cells := vec.AllRows(x.rows.Len)

@@ -23,6 +23,8 @@ const (
 type scanner struct {
 	text   string
 	syntax spec.SQLSyntax
+	// between is set while no statement is open.
+	between bool
 }
 
 var dollarTag = regexp.MustCompile(`^\$([\pL_][\pL\d_]*)?\$`)
@@ -56,10 +58,10 @@ func (s scanner) token(at int) (tokenKind, int, error) {
 }
 
 // dashesStartComment knows that MySQL reads n--1 as a subtraction. As its own client does, it still
-// takes --note for a comment where a line or a statement starts.
+// takes --note for a comment between statements.
 func (s scanner) dashesStartComment(at int) bool {
-	after, before := s.text[at+len("--"):], strings.TrimRight(s.text[:at], " \t")
-	return !s.syntax.HashComments || after == "" || after[0] <= ' ' || before == "" || strings.ContainsAny(before[len(before)-1:], "\r\n;")
+	after := s.text[at+len("--"):]
+	return !s.syntax.HashComments || s.between || after == "" || after[0] <= ' '
 }
 
 func (s scanner) punctuation(at, size int) (tokenKind, int, error) {

@@ -20,7 +20,7 @@ func (l lexeme) is(words ...string) bool { return slices.Contains(words, strings
 func lexemes(text string, syntax spec.SQLSyntax) []lexeme {
 	all := make([]lexeme, 0, min(len(text)/4, 64))
 	for at, depth := 0, 0; at < len(text); {
-		kind, end, err := scanner{text, syntax}.token(at)
+		kind, end, err := scanner{text, syntax, len(all) == 0 || all[len(all)-1].text == ";"}.token(at)
 		if err != nil {
 			break
 		}

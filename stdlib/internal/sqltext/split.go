@@ -70,8 +70,9 @@ func (p *Part) starts(words ...string) bool {
 
 // Split cuts a script into its parts, and leaves out those that hold only comments.
 func Split(script string, syntax spec.SQLSyntax) ([]Part, error) {
-	s := splitter{scanner: scanner{script, syntax}, line: 1}
+	s := splitter{scanner: scanner{text: script, syntax: syntax}, line: 1}
 	for at := 0; at < len(script); {
+		s.between = s.part.Text == ""
 		kind, end, err := s.token(at)
 		if err != nil {
 			return nil, err

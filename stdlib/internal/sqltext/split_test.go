@@ -35,6 +35,7 @@ func TestSplit(t *testing.T) {
 		{postgres, "$f$ :a; $$ $f$ E'\\';' a$b$ /* /* ; */ ; */ $1", "1×1 $f$ :a; $$ $f$ E'\\';' a$b$ /* /* ; */ ; */ $1"},
 		{mysql, "'\\';' # :a;\n; b", "1×1 '\\';' | 2×1 b"},
 		{mysql, "a--1 b; c--:d;--e;\n --f;\ng -- h;\n--\ti;\nj--", "1×1 a--1 b | 1×1 c--<1> (d) | 3×1 g -- h;\n--\ti;\nj"},
+		{mysql, "a\n --1 b", "1×1 a\n --1 b"},
 		{postgres, "a--1 b; c", "1×1 a"},
 		{sqlServer, "a; b\n go 3\ngo_live\nGO -- step 2\n[it's]]\ngo]\nselect 1 go\nGo", "1×3 a; b | 3×1 go_live | 5×1 [it's]]\ngo]\nselect 1 go"},
 		{sqlServer, "a /* /* */\ngo\n*/ b\r\nGO\r\nc", "1×1 a /* /* */\ngo\n*/ b | 5×1 c"},

@@ -87,8 +87,10 @@ func valueOf(body []byte, contentType string, t types.Type) (types.Value, error)
 	if err != nil {
 		return types.Value{}, err
 	}
-	if charset != encoding.Nop && strings.ContainsRune(decoded, utf8.RuneError) {
-		return types.Value{}, fmt.Errorf("it has bytes that are not valid in its charset %q; use response_file", parameters["charset"])
+	if strings.ContainsRune(decoded, utf8.RuneError) {
+		if again, err := charset.NewEncoder().String(decoded); err != nil || again != string(body) {
+			return types.Value{}, fmt.Errorf("it has bytes that are not valid in its charset %q; use response_file", parameters["charset"])
+		}
 	}
 	decoded, ended := strings.CutSuffix(strings.TrimPrefix(decoded, "\uFEFF"), "\n")
 	if ended {
