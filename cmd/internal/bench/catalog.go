@@ -27,6 +27,9 @@ func reportCatalog(b *bench, name string) error {
 	if err != nil {
 		return err
 	}
+	if err := dropCatalog(dsn); err != nil {
+		return err
+	}
 	for _, store := range []struct{ kind, state, driver, dsn string }{
 		{"sqlite", filepath.Join(dir, "state"), "sqlite3", filepath.Join(dir, "state", "state.db")},
 		{"postgres", dsn, "pgx", dsn + "&search_path=pkg_state"},
@@ -44,7 +47,17 @@ func reportCatalog(b *bench, name string) error {
 		}
 		fmt.Printf("%s store=%s runs=%d slowest_history_milliseconds=%.0f %s\n", name, store.kind, catalogRuns, 1000*history, pages)
 	}
-	return nil
+	return dropCatalog(dsn)
+}
+
+// dropCatalog leaves the server as other workloads expect it: the copies hold the numbers that their runs would get.
+func dropCatalog(dsn string) error {
+	db, err := sql.Open("pgx", dsn)
+	if err != nil {
+		return err
+	}
+	_, err = db.Exec("DROP SCHEMA IF EXISTS pkg_state CASCADE")
+	return errors.Join(err, db.Close())
 }
 
 func (b *bench) runNights(dir, state string) error {
