@@ -44,17 +44,29 @@ func (r *Recorder) take(result event.Result) (s snapshot) {
 	return s
 }
 
+// touchOpen renews the durations of the steps that are running, which a kill would leave as they were stored.
+// It does so when there is news to write anyway, and now and then without.
+func (r *Recorder) touchOpen() {
+	const heartbeat = 15 * time.Second
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	if len(r.pending.attempts)+len(r.pending.messages) == 0 && time.Since(r.renewed) < heartbeat {
+		return
+	}
+	r.renewed = time.Now()
+	for _, a := range r.open {
+		r.touch(a)
+	}
+}
+
 // flush writes what has changed. The result is empty until the run has ended.
 func (r *Recorder) flush(result event.Result) {
-	// A step that is quiet for hours still shows how long its run took before it was killed.
-	const heartbeat = 15 * time.Second
 	r.flushing.Lock()
 	defer r.flushing.Unlock()
 	s := r.take(result)
-	if len(s.attempts)+len(s.messages)+len(s.datasets)+len(s.undone) == 0 && result == "" && time.Since(r.flushed) < heartbeat {
+	if len(s.attempts)+len(s.messages)+len(s.datasets)+len(s.undone) == 0 && result == "" {
 		return
 	}
-	r.flushed = time.Now()
 	for _, u := range s.units {
 		r.failure = cmp.Or(r.failure, r.describe(u))
 	}

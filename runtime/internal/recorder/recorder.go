@@ -41,9 +41,10 @@ type Recorder struct {
 	root    *attempt
 	pending batch
 	// urgent is set while pending has what a commit must not outlive.
-	urgent bool
-	last   tally.Last
-	totals totals
+	urgent  bool
+	renewed time.Time
+	last    tally.Last
+	totals  totals
 	// unstored counts the messages and the datasets that were past the limits.
 	unstoredMessages, unstoredDatasets int64
 	// erring has the step in which each error first arose.
@@ -51,7 +52,6 @@ type Recorder struct {
 	touched map[dataset]bool
 
 	flushing sync.Mutex
-	flushed  time.Time
 	ticker   sync.WaitGroup
 	done     chan struct{}
 	// failure is the first thing that was not recorded.
@@ -84,6 +84,7 @@ func Start(ctx context.Context, config Config, resumed bool) (*Recorder, error) 
 			case <-r.done:
 				return
 			case <-ticks:
+				r.touchOpen()
 				r.flush("")
 			}
 		}
