@@ -4,6 +4,9 @@ import (
 	"errors"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/types"
 	"pkgflow/lang/diag"
@@ -24,11 +27,16 @@ type statement struct {
 
 var errNoSources = errors.New("the package's files are not at hand")
 
+// read returns a file as UTF-8, however it was saved.
 func (u *unit) read(file string) ([]byte, error) {
 	if u.Read == nil {
 		return nil, errNoSources
 	}
-	return u.Read(file)
+	data, err := u.Read(file)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	return data, err
 }
 
 func (r *run) statementAt(pos ir.Pos) statement {

@@ -261,3 +261,16 @@ func TestDeepAndDoublingSQL(t *testing.T) {
 		expect(t, g, item, "o.v", want)
 	}
 }
+
+// A file of SQL is traced in every encoding that a run reads.
+func TestSavedFormsOfSQL(t *testing.T) {
+	const query = "insert into o (n) select id from sale"
+	little, big := "\xff\xfe", "\xfe\xff"
+	for _, r := range query {
+		little, big = little+string(r)+"\x00", big+"\x00"+string(r)
+	}
+	for about, saved := range map[string]string{"a byte-order mark": "\ufeff" + query, "UTF-16LE": little, "UTF-16BE": big} {
+		pkg := "package p\n" + connection("sqlite") + "task t: sql {\n connection = db\n file = \"q.sql\"\n}\n"
+		expect(t, build(t, map[string]string{"p.pkg": pkg, "q.sql": saved}), about, "o.n", "sale.id")
+	}
+}
