@@ -257,15 +257,17 @@ func (c *component) command() {
 		if parameter.Name() == "@RETURN_VALUE" && !returnsValue.MatchString(query) || at < 0 {
 			continue // the count of markers tells if one is missing
 		}
-		found := mapped[at].column
-		if !isBare(found.name) || c.declared[found.name] { // SQL takes only a plain name
+		found, id := mapped[at].column, mapped[at].node.Get("lineageId")
+		filled := parameter.Int("DBParamInfoFlags", 0)&isOutput != 0
+		// SQL takes only a plain name, and must not fill a column that also stands for another.
+		if !isBare(found.name) || c.declared[found.name] || filled && rows.isShared(id) {
 			v := c.read(found)
 			found.name = rows.fresh(c.declared.fresh(Snake(found.name, "column") + "_value"))
 			named = append(named, assigned(found.name, v))
 		}
-		if m.ordered = append(m.ordered, found.name); parameter.Int("DBParamInfoFlags", 0)&isOutput != 0 {
+		if m.ordered = append(m.ordered, found.name); filled {
 			found.typ, found.stored = found.typ.OrNull(), false
-			rows.columns[mapped[at].node.Get("lineageId")] = found
+			rows.columns[id] = found
 			outputs = append(outputs, line("column %s: %s { out = true }", found.name, found.typ))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"pkgflow/compiler/dtsx/internal/expression"
 	"pkgflow/compiler/dtsx/internal/model"
@@ -81,7 +82,12 @@ func (c *component) conditionalSplit() {
 }
 
 func (c *component) percentageSampling() {
-	c.sample(func(p *part, value string) { p.add("share = %s / 100", value) })
+	c.sample(func(p *part, percent string) {
+		if strings.Contains(percent, " ") { // it may have a looser operator
+			percent = "(" + percent + ")"
+		}
+		p.add("share = %s / 100", percent)
+	})
 }
 
 func (c *component) rowSampling() { c.sample(func(p *part, value string) { p.set("count", value) }) }
