@@ -83,6 +83,11 @@ func (b *body) check(lines []*syntax.Statement) ([]spec.Output, bool) {
 			WithRemedy("write what stands in its place; pkgrun refuses a package in which it is enabled"))
 	}
 	before := b.c.faults
+	defer func() {
+		if (b.c.faults > before || b.blind) && b.mayMakeTables() {
+			b.c.madeUnknown = true
+		}
+	}()
 	grouped := map[syntax.Keyword][]*syntax.Statement{}
 	for _, line := range lines {
 		switch {

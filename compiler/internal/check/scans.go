@@ -26,6 +26,8 @@ type scanning struct {
 	// made holds the tables that steps create, and lacked those that are not in a scan.
 	made   map[tableRef]bool
 	lacked []lackedTable
+	// madeUnknown says that a mistake hides which tables some step creates.
+	madeUnknown bool
 }
 
 // tableRef leaves out the schema and the case, to err towards saying nothing.
@@ -63,7 +65,7 @@ func (c *checker) loadScan(sym *symbol) {
 	}
 	c.scans[sym.ref()] = nil
 	span := lines[at].Value.Span()
-	name, ok := c.constant(c.expression(env{scope: sym.home}, lines[at].Value).Expr)
+	name, ok := c.constant(c.expression(c.startOf(sym.home), lines[at].Value).Expr)
 	if !ok || name.Str == "" {
 		return // the connection's own check says why
 	}
@@ -104,7 +106,15 @@ func (b *body) LacksTable(connection spec.Connection, property, table string) {
 	b.c.lacked = append(b.c.lacked, lackedTable{refTo(connection, table), b.c.atUse(mistake)})
 }
 
+// mayMakeTables is true of a task that runs SQL, and of whatever is given `create`.
+func (b *body) mayMakeTables() bool {
+	return b.Given("create") || b.step != nil && slices.ContainsFunc(b.kind.Properties, func(p spec.Property) bool { return p.SQL })
+}
+
 func (c *checker) reportLackedTables() {
+	if c.madeUnknown && c.mistakes.HasErrors() {
+		return
+	}
 	for _, table := range c.lacked {
 		if !c.made[table.tableRef] {
 			c.report(table.mistake)

@@ -14,6 +14,10 @@ var keyKinds = []types.Kind{types.String, types.Int, types.Date}
 // itemOption checks an option that is computed for each item of a foreach, before any iteration
 // starts. So it sees the item and the names around the loop, but nothing else inside.
 func (b *body) itemOption(loop *step, option *spec.Property, line *syntax.Statement) {
+	if loop.stmt.Broken { // its item may be missing
+		b.c.faults++
+		return
+	}
 	defer func(scope *step) { b.env.scope = scope }(b.env.scope)
 	item := loop.stmt.Item.Text
 	b.env.scope = &step{Step: &ir.Step{}, outer: loop.outer, names: map[string]*symbol{item: loop.names[item]}}
