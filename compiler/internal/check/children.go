@@ -17,6 +17,14 @@ type call struct {
 	at    diag.Span
 }
 
+// callee returns the package that a step of c calls, or nil.
+func (s *step) callee(c *checker) *checker {
+	if i := slices.IndexFunc(c.calls, func(call call) bool { return call.step == s }); i >= 0 {
+		return c.calls[i].child
+	}
+	return nil
+}
+
 // arguments checks the `set` lines of a call, and gives the step the child's outputs.
 func (b *body) arguments(lines []*syntax.Statement) {
 	c, child := b.c, b.openChild()

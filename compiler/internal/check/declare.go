@@ -52,6 +52,13 @@ func (s *step) isLoop() bool { return s.Form == ir.Foreach || s.Form == ir.While
 
 func (s *step) isContainer() bool { return s.Form != ir.Task && s.Form != ir.Dataflow }
 
+func (s *step) walk(visit func(*step)) {
+	visit(s)
+	for _, inner := range slices.Concat(s.children, s.handlers) {
+		inner.walk(visit)
+	}
+}
+
 // property returns the value of a property as it is written, or nil.
 func (s *step) property(name string) syntax.Expr {
 	for _, line := range s.lines {

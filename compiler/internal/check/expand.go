@@ -264,7 +264,7 @@ func (f *flow) exported(x syntax.Expr) (end, bool) {
 	if len(parts) == 1 {
 		to.output, output = parts[0].Text, parts[0].Ident
 	}
-	f.c.files.notes.noteOutput(to.component, syntax.Ident{Text: name.Text, Span: name.At}, output)
+	f.c.files.notes.noteOutput(to.component, identOf(name), output)
 	switch {
 	case to.component == nil:
 		f.c.errorf(unknownName, name.At, f.c.choose(name.Text, slices.Sorted(maps.Keys(f.names))), "no component of this subflow is called %q", name.Text)

@@ -46,7 +46,7 @@ func Examine(catalog *spec.Catalog, files Files, path string) (*Findings, error)
 	}
 	if !c.mistakes.HasErrors() {
 		f.Root = c.root.Step
-		c.root.countMentions(f.Mentions)
+		c.root.walk(func(s *step) { s.countMentions(f.Mentions) })
 	}
 	return f, nil
 }
@@ -56,11 +56,5 @@ func (s *step) countMentions(mentions map[ir.Ref]int) {
 		if sym.mentions > 0 {
 			mentions[sym.ref()] = sym.mentions
 		}
-	}
-	for _, child := range s.children {
-		child.countMentions(mentions)
-	}
-	for _, handler := range s.handlers {
-		handler.countMentions(mentions)
 	}
 }

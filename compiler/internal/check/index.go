@@ -135,13 +135,6 @@ func lineOf(s *syntax.Statement, keyword syntax.Keyword, name string) *syntax.St
 	return nil
 }
 
-func (s *step) callee(c *checker) *checker {
-	if i := slices.IndexFunc(c.calls, func(call call) bool { return call.step == s }); i >= 0 {
-		return c.calls[i].child
-	}
-	return nil
-}
-
 // lines notes the parameters that a body gives to a child package or to a subflow.
 func (r *recorder) lines(b *body) {
 	if b.step != nil && b.step.callee(b.c) != nil {

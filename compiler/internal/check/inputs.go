@@ -35,7 +35,7 @@ func (f *flow) connect(comp *component) {
 			f.doubt(comp, true)
 			continue
 		}
-		ref := syntax.Ref{Name: syntax.Ident{Text: name.Text, Span: name.At}, Span: x.Span()}
+		ref := syntax.Ref{Name: identOf(name), Span: x.Span()}
 		if len(parts) == 1 {
 			ref.Member = parts[0].Ident
 		}

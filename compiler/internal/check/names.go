@@ -19,6 +19,8 @@ type part struct {
 	whole diag.Span
 }
 
+func identOf(name *syntax.Name) syntax.Ident { return syntax.Ident{Text: name.Text, Span: name.At} }
+
 // splitChain takes a.b["c"] apart.
 func splitChain(x syntax.Expr) (base syntax.Expr, parts []part) {
 	for {
@@ -41,7 +43,7 @@ func (c *checker) chain(e env, x syntax.Expr) value {
 	base, parts := splitChain(x)
 	var v value
 	if name, ok := base.(*syntax.Name); ok {
-		v, parts = c.qualified(e, syntax.Ident{Text: name.Text, Span: name.At}, parts)
+		v, parts = c.qualified(e, identOf(name), parts)
 	} else {
 		v = c.expr(e, base)
 	}

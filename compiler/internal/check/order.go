@@ -142,7 +142,12 @@ func (s *step) hearsEnd() bool {
 // hearsBelow reports whether a handler also hears the steps below its own.
 func (s *step) hearsBelow() bool {
 	descendants, _ := s.property("descendants").(*syntax.Bool)
-	return s.Event != ir.OnStart && s.Event != ir.OnFinish && s.Event != ir.OnFailure || descendants != nil && descendants.Value
+	return bubbles(s.Event) || descendants != nil && descendants.Value
+}
+
+// bubbles is true of an event that always reaches the handlers of the steps around its own.
+func bubbles(event string) bool {
+	return event != ir.OnStart && event != ir.OnFinish && event != ir.OnFailure
 }
 
 // hasEnded reports whether a step has always ended when an expression is evaluated.

@@ -138,7 +138,7 @@ func (b *body) targets(items []syntax.Expr) []ir.Target {
 			b.c.wrongForm(item, "the name of a variable", "write the bare name, without quotes")
 			continue
 		}
-		ident := syntax.Ident{Text: name.Text, Span: name.At}
+		ident := identOf(name)
 		if i := slices.IndexFunc(names, func(n *syntax.Name) bool { return n.Text == name.Text }); i >= 0 {
 			b.c.duplicate(ident, names[i].At, "the variable", "assign each variable once")
 		} else if target, ok := b.c.assignable(b.env, ident); ok {
@@ -177,7 +177,7 @@ func columnName(x syntax.Expr) (syntax.Ident, bool) {
 	name, ok := base.(*syntax.Name)
 	switch {
 	case ok && len(parts) == 0:
-		return syntax.Ident{Text: name.Text, Span: name.At}, true
+		return identOf(name), true
 	case ok && len(parts) == 1 && name.Text == "row":
 		return parts[0].Ident, true
 	}

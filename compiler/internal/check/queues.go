@@ -54,13 +54,6 @@ func (c *checker) checkQueues() {
 	}
 }
 
-func (s *step) walk(visit func(*step)) {
-	visit(s)
-	for _, inner := range slices.Concat(s.children, s.handlers) {
-		inner.walk(visit)
-	}
-}
-
 // checkQueued checks where a queued step stands, and reports whether its body may leave the
 // machine of the steps around it.
 func (c *checker) checkQueued(s *step) bool {

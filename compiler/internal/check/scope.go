@@ -106,7 +106,7 @@ func (c *checker) find(scope *step, name syntax.Ident, what string, wanted func(
 // findBare is find for an expression, which must be a bare name.
 func (c *checker) findBare(scope *step, x syntax.Expr, what string, wanted func(sort) bool) *symbol {
 	if name, ok := x.(*syntax.Name); ok {
-		return c.find(scope, syntax.Ident{Text: name.Text, Span: name.At}, what, wanted)
+		return c.find(scope, identOf(name), what, wanted)
 	}
 	c.wrongForm(x, "the name of a "+what, "write the bare name, without quotes")
 	return nil

@@ -2,7 +2,6 @@ package check
 
 import (
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -208,11 +207,7 @@ func (t *testCase) recheck(call string) {
 	// A call back to this package is of the package as it is written.
 	p.files = t.files
 	delete(p.packages, absolute(c.path))
-	name, err := filepath.Rel(filepath.Dir(absolute(c.path)), absolute(t.path))
-	if err != nil {
-		name = absolute(t.path)
-	}
-	c.fileNames[t.source] = filepath.ToSlash(name)
+	c.fileNames[t.source] = LibraryName(c.path, t.path)
 	c.checkStep(c.root)
 	if call == "" {
 		t.takeOwnSteps(c, len(e.added))

@@ -44,10 +44,8 @@ func (f *testFile) listParts(c *checker, s *step, call string, callers []*checke
 	}
 	if s.Form != ir.Root {
 		p := add(describeForm(s.Form), "", s.stmt)
-		if i := slices.IndexFunc(c.calls, callOf(s)); i >= 0 {
-			if p.child = c.calls[i].child; !slices.Contains(callers, p.child) {
-				f.listParts(p.child, p.child.root, p.path, append(slices.Clip(callers), p.child))
-			}
+		if p.child = s.callee(c); p.child != nil && !slices.Contains(callers, p.child) {
+			f.listParts(p.child, p.child.root, p.path, append(slices.Clip(callers), p.child))
 		}
 	}
 	for _, sym := range s.declared {
@@ -62,8 +60,6 @@ func (f *testFile) listParts(c *checker, s *step, call string, callers []*checke
 		f.listParts(c, inner, call, callers)
 	}
 }
-
-func callOf(s *step) func(call) bool { return func(c call) bool { return c.step == s } }
 
 // findParts returns the one part whose path is or ends in the name, or every such connection.
 func (f *testFile) findParts(name syntax.Ident, what string, wanted ...string) []*named {

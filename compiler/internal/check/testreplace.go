@@ -128,7 +128,7 @@ func (t *testCase) inherited(p *named, kindName string) func(*syntax.Statement) 
 		case p.what == "task":
 			return p.owner.isOption(p.step, line)
 		}
-		return line.Keyword == syntax.Property && line.Name.Text == "max_error_rows"
+		return line.Keyword == syntax.Property && line.Name.Text == errorLimitProperty
 	}
 }
 

@@ -141,7 +141,7 @@ func (c *checker) checkCommits(destination *component, open []transaction) {
 	b := destination.body
 	commits := destination.commitsAsItGoes()
 	if commits && !destination.random.IsZero() {
-		c.report(diag.Errorf(randomBeforeSave, destination.random, "this value is random, so a resumed run could not verify the rows that %q has committed", destination.Name).
+		c.report(diag.Errorf(randomBeforeCommit, destination.random, "this value is random, so a resumed run could not verify the rows that %q has committed", destination.Name).
 			WithRemedy("compute it from the row, as a hash is, or remove commit_rows").WithNote(b.spanOf("commit_rows"), "it commits as it goes"))
 	}
 	if source := destination.unordered; commits && source != nil {

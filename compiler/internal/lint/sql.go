@@ -1,13 +1,13 @@
 package lint
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"pkgflow/compiler/internal/check"
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
@@ -53,9 +53,7 @@ func (l *linter) readQueries(u *use) {
 
 // readSQL gives no text for a file that cannot be read, which the compiler has reported.
 func (l *linter) readSQL(at ir.Pos, path string) *diag.Source {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(l.statementAt(at).Span.File()), path)
-	}
+	path = check.Beside(l.statementAt(at).Span.File(), path)
 	data, _ := l.Read(path)
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return diag.NewSource(path, string(data))

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -64,7 +63,7 @@ func always(e *ir.Expr, result bool) bool {
 	case ir.Equal, ir.NotEqual:
 		a, b := e.Args[0], e.Args[1]
 		if a.Op == ir.Literal && b.Op == ir.Literal && a.Type.Kind == types.Int && !a.Value.Null && !b.Value.Null {
-			return (cmp.Compare(a.Value.Int, b.Value.Int) == 0) == (result == (e.Op == ir.Equal))
+			return (a.Value.Int == b.Value.Int) == (result == (e.Op == ir.Equal))
 		}
 	default:
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pkgflow/compiler/dtsx/internal/model"
+	"pkgflow/compiler/types"
 )
 
 // flow is a dataflow while it is converted.
@@ -246,7 +247,7 @@ func (c *component) columnOf(st *stream, id string) column {
 // described is the column that an element declares, under a name.
 func (c *component) described(node *model.Node, name string) column {
 	t := model.ColumnType(node)
-	if t.Ours().Kind == 0 {
+	if t.Ours().Kind == types.Invalid {
 		c.failf("the type of its column %s, %s, has no counterpart", node.Name(), node.Get("dataType"))
 	}
 	return column{name: name, typ: t.Ours().OrNull(), original: node.Name(), was: t.Name}
@@ -270,7 +271,7 @@ func (c *component) leaveWhole(reason error) {
 	for _, output := range outputs {
 		for _, node := range output.All("outputColumn") {
 			t := model.ColumnType(node)
-			if t.Ours().Kind == 0 {
+			if t.Ours().Kind == types.Invalid {
 				t = model.TypeNamed("image")
 			}
 			key := fmt.Sprint(node.Name(), t)

@@ -220,3 +220,18 @@ func (s *site) listedItems(data *model.Node) enumeration {
 		return expression.Value{Text: item, Type: kinds[position]}
 	}}
 }
+
+// recordsetDestination gives an Object the fields that records goes over.
+func (c *component) recordsetDestination() {
+	v, p := c.target(c.node.Get("VariableName")), c.add("destination", "recordset", "", c.input)
+	p.set("into", v.name)
+	taken := names{}
+	for i, node := range c.inputs[0].All("inputColumn") {
+		found := c.column(node.Get("lineageId"))
+		if c.err != nil { // the fields outlast this pass
+			return
+		}
+		v.fields[i] = types.Column{Name: taken.fresh(Snake(found.name, fmt.Sprint("field_", i))), Type: found.typ.OrNull()}
+		p.body = append(p.body, assigned(v.fields[i].Name, c.read(found)))
+	}
+}

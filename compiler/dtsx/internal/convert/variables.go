@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -302,14 +303,7 @@ func zero(t types.Type) string {
 	return `""`
 }
 
-func (v *variable) positions() []int {
-	var all []int
-	for position := range v.fields {
-		all = append(all, position)
-	}
-	slices.Sort(all)
-	return all
-}
+func (v *variable) positions() []int { return slices.Sorted(maps.Keys(v.fields)) }
 
 func (s *site) declareRecordset(v *variable, b *block) []*block {
 	if len(v.fields) == 0 {

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"pkgflow/compiler/dtsx/internal/model"
+	"pkgflow/compiler/types"
 )
 
 // These limits are far above any real expression.
@@ -171,7 +172,7 @@ func (p *parser) unary() *node {
 	if _, ok := p.accept("("); !ok {
 		return p.operand()
 	}
-	if first := p.rest[0]; first.form == formName && strings.HasPrefix(strings.ToUpper(unbracketed(first.text)), "DT_") && model.TypeNamed(unbracketed(first.text)).Ours().Kind != 0 {
+	if first := p.rest[0]; first.form == formName && strings.HasPrefix(strings.ToUpper(unbracketed(first.text)), "DT_") && model.TypeNamed(unbracketed(first.text)).Ours().Kind != types.Invalid {
 		to := p.typeAndClose()
 		return &node{form: formCast, to: to, args: []*node{p.nested(p.unary)}}
 	}
@@ -194,7 +195,7 @@ func (p *parser) typeAndClose() model.Type {
 			p.fail(errors.New("a type's size is not a number"))
 		}
 	}
-	if t.Ours().Kind == 0 {
+	if t.Ours().Kind == types.Invalid {
 		p.fail(errors.New("a type is unknown"))
 	}
 	p.expect(")")

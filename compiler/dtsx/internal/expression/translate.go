@@ -258,9 +258,7 @@ const OrderNote = "Strings are ordered by code point, and not by a Windows colla
 
 func isText(v Value) bool { return v.Type.Kind == types.String || v.Type.Kind == types.Path }
 
-func isNumber(v Value) bool {
-	return v.Type.Kind == types.Int || v.Type.Kind == types.Float || v.Type.Kind == types.Decimal
-}
+func isNumber(v Value) bool { return v.Type.Kind.Numeric() }
 
 func (t *translator) arithmetic(a Value, sign string, b Value) Value {
 	r := rankProduct
