@@ -188,11 +188,16 @@ func (s *site) text(property, stored string) expression.Value {
 	return s.literal(stored)
 }
 
+// literal is for SQL and prose, in which the kind of line break means nothing.
 func (s *site) literal(text string) expression.Value {
+	return s.exactly(strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+func (s *site) exactly(text string) expression.Value {
 	if model.HoldsPassword(text) {
 		s.check(model.ErrPassword)
 	}
-	return expression.String(strings.ReplaceAll(text, "\r\n", "\n"))
+	return expression.String(text)
 }
 
 // flag writes a bool property that is false by default.

@@ -289,7 +289,7 @@ func (s *site) storedValue(stored string, kind types.Kind, converted bool) strin
 	case kind == types.DateTime && converted:
 		return "datetime(" + quote(text) + ")"
 	case kind != types.Bool && kind != types.Int && kind != types.Float && kind != types.Decimal:
-		return s.literal(text).Text
+		return s.exactly(text).Text
 	}
 	return text
 }

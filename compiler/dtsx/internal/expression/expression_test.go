@@ -198,6 +198,8 @@ ISNULL(@nothing) ? 5 : @nothing → 5
 REPLACENULL(@nothing, "7") * 2 → 14
 ISNULL(NULL(DT_WSTR,5)) && ISNULL(NULL(DT_NUMERIC,9,2)) && ISNULL(NULL(DT_DBDATE)) → true
 LN(0) → NULL
+LOG(@nothing) → NULL
+LN((DT_I4)@bike) → error
 SUBSTRING(@bike, LEN(@dog) - 18, 1) → error
 SUBSTRING(@bike, FINDSTRING(@bike, " ", 1) + 1, 9) → Bike
 TRIM("\t a ") == "\t a" → true

@@ -51,8 +51,8 @@ var functions = map[string]function{
 	}},
 	"TOKENCOUNT": {2, func(_ *translator, a []Value) Value { return Otherwise(Call("tokenCount", intType, a...), Int(0)) }},
 
-	"LN":      {1, func(_ *translator, a []Value) Value { return Try(Call("ln", floatType, a...)) }},
-	"LOG":     {1, func(_ *translator, a []Value) Value { return Try(Call("log10", floatType, a...)) }},
+	"LN":      {1, func(_ *translator, a []Value) Value { return logarithm("ln", a[0]) }},
+	"LOG":     {1, func(_ *translator, a []Value) Value { return logarithm("log10", a[0]) }},
 	"CEILING": {1, func(_ *translator, a []Value) Value { return Call("ceil", withScale(a[0].Type, 0), a...) }},
 	"FLOOR":   {1, func(_ *translator, a []Value) Value { return Call("floor", withScale(a[0].Type, 0), a...) }},
 	"ROUND": {2, func(_ *translator, a []Value) Value {
@@ -137,4 +137,10 @@ func part(v Value) Value {
 		return String(strings.ToLower(name))
 	}
 	return v
+}
+
+// logarithm is null outside its domain, as in SSIS. A try would hide the argument's own faults too.
+func logarithm(name string, x Value) Value {
+	positive := infix(x, ">", Int(0), rankComparison, boolType)
+	return choose(positive, Call(name, floatType, x), Value{Text: "null", Type: floatType.OrNull()})
 }
