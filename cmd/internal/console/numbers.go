@@ -1,7 +1,9 @@
 package console
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -33,4 +35,19 @@ func Brief(d time.Duration) string {
 		return d.Round(10 * time.Millisecond).String()
 	}
 	return d.Round(time.Second).String()
+}
+
+// singulars has the nouns that the notes of the built-in kinds count.
+var singulars = map[string]string{
+	"bytes": "byte", "files": "file", "indexes": "index", "keys": "key", "lines": "line", "members": "member",
+	"ranges": "range", "rows": "row", "searches": "search", "versions": "version",
+}
+
+// Noted words a component's note, whose name is in the plural: "2 files read", but "1 file read".
+func Noted(n int64, name string) string {
+	words := strings.Split(name, " ")
+	if i := slices.IndexFunc(words, func(word string) bool { return singulars[word] != "" }); n == 1 && i >= 0 {
+		words[i] = singulars[words[i]]
+	}
+	return Grouped(n) + " " + strings.Join(words, " ")
 }

@@ -95,7 +95,7 @@ func OtherCounts(c event.Component) string {
 		parts = append(parts, Grouped(output.Value)+" to ."+output.Name)
 	}
 	for _, note := range c.Notes {
-		parts = append(parts, Grouped(note.Value)+" "+note.Name)
+		parts = append(parts, Noted(note.Value, note.Name))
 	}
 	return strings.Join(parts, ", ")
 }

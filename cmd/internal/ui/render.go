@@ -21,7 +21,7 @@ var templateFiles embed.FS
 // templates are parsed on first use, so that a run does not pay for them.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"ago": ago, "brief": console.Brief, "grouped": console.Grouped, "moment": moment, "percent": percent, "size": size, "text": visible,
+		"ago": ago, "brief": console.Brief, "grouped": console.Grouped, "moment": moment, "noted": console.Noted, "percent": percent, "size": size, "text": visible,
 		"counted": console.Counted, "link": link, "packageLink": packageLink, "stepLink": stepLink, "sourceLink": sourceLink, "short": short,
 		"took": took, "base": filepath.Base,
 	}).ParseFS(templateFiles, "templates/*.html"))
