@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,10 +95,7 @@ func (c *Catalog) Describe(ctx context.Context, s Subject, description, comment 
 			return fmt.Errorf("%w: the text is not UTF-8, or has a zero byte; type it again", ErrBadNote)
 		}
 	}
-	name := s.Column
-	if name == "" {
-		name = s.Table
-	}
+	name := cmp.Or(s.Column, s.Table)
 	return c.store.Write(ctx, func(tx *state.Tx) {
 		tx.Exec(`INSERT INTO entry (database_key, table_name, column_name, description, comment, folded_name, folded_notes) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
 			ON CONFLICT (database_key, table_name, column_name) DO UPDATE SET description = excluded.description, comment = excluded.comment,

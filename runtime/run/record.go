@@ -2,18 +2,13 @@ package run
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
 	"pkgflow/compiler/bundle"
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/internal/control"
-	"pkgflow/runtime/internal/mask"
 	"pkgflow/runtime/internal/recorder"
 	"pkgflow/runtime/internal/state"
 	"pkgflow/runtime/internal/tally"
@@ -67,56 +62,4 @@ func (s *starter) say(e event.Event) {
 	for _, hear := range s.Subscribers {
 		hear(e)
 	}
-}
-
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-// withoutPasswords is what stays of the stored parameters once no resume needs them. A password
-// may have been given in one that is no `secret`.
-func withoutPasswords(parameters string) string {
-	var values map[string]json.RawMessage
-	if json.Unmarshal([]byte(parameters), &values) != nil {
-		return parameters
-	}
-	for name, value := range values {
-		values[name] = jsonString.ReplaceAllFunc(value, func(quoted []byte) []byte {
-			var text string
-			if json.Unmarshal(quoted, &text) == nil && mask.Parameter(name, text) != text {
-				quoted, _ = json.Marshal(mask.Parameter(name, text)) // a string always can be
-			}
-			return quoted
-		})
-	}
-	text, _ := json.Marshal(values) // its parts are JSON already
-	return string(text)
-}
-
-// Abandon gives up the unfinished run with an id or a lineage number: its checkpoints and its
-// half-written files go, so nothing can resume it, and retention may remove it.
-func Abandon(ctx context.Context, stateAddress, name string) (err error) {
-	store, err := openStore(ctx, stateAddress)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, store.Close()) }()
-	r, err := store.Find(ctx, name)
-	if err != nil {
-		return err
-	}
-	if r == nil {
-		return usagef("the state store has no run %s; `pkgrun history` lists them", name)
-	}
-	held, err := store.Hold(ctx, *r)
-	if err != nil {
-		return err
-	}
-	defer held.Release()
-	if held.Status == state.Succeeded {
-		held.Status = "" // releasing it must not report it
-		return usagef("run %s has succeeded, so there is nothing to abandon", r.ID)
-	}
-	if err := discardUnsealed(ctx, held); err != nil && !errors.Is(err, state.ErrDamaged) {
-		return fmt.Errorf("cannot remove the half-written files of run %s: %w", r.ID, err)
-	}
-	return held.Abandon(withoutPasswords(r.Parameters))
 }

@@ -81,6 +81,10 @@ type UsageError struct{ error }
 
 func usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
+func noSuchRun(name string) error {
+	return usagef("the state store has no run %s; `pkgrun history` lists them", name)
+}
+
 // Run runs a package until it ends or ctx does. Failures come as events; an error says that
 // the run could not start, or that its end could not be recorded.
 func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, err error) {
@@ -101,9 +105,8 @@ func Run(ctx context.Context, pkg *ir.Package, o Options) (result event.Result, 
 	s := &starter{Options: o, store: store, Config: control.Config{
 		Registry: o.Registry, Package: pkg, File: o.File, Load: o.Load, Parameters: o.Parameters, Logs: o.Logs,
 		Subscribers: o.Subscribers, BatchRows: o.BatchRows, Force: o.Force, Configure: o.Configure,
-		Route: route, Variables: o.Variables, Probe: o.Probe,
+		Route: route, Variables: o.Variables, Probe: o.Probe, Bundled: o.Bundled,
 	}}
-	s.Bundled = o.Bundled
 	s.Machine, s.User = identity()
 	if o.Temporal != nil {
 		queues, err := s.dial(ctx)

@@ -13,13 +13,11 @@ import (
 
 	"github.com/google/uuid"
 
-	"pkgflow/compiler/ir"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/convert"
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/internal/control"
 	"pkgflow/runtime/internal/journal"
-	"pkgflow/runtime/internal/publish"
 	"pkgflow/runtime/internal/state"
 	"pkgflow/runtime/spill"
 )
@@ -115,26 +113,13 @@ func (s *starter) supersede(ctx context.Context, r state.Run) {
 	}
 }
 
-func discardUnsealed(ctx context.Context, held *state.Held) error {
-	old, err := journal.Load(ctx, held)
-	if err != nil {
-		return err
-	}
-	for _, n := range old.Root().Select(func(r *journal.Record) bool { return r.Seal == nil && len(r.Files) > 0 }) {
-		for _, file := range n.Files().List() {
-			err = errors.Join(err, publish.Discard(n.Files(), file))
-		}
-	}
-	return err
-}
-
 func (s *starter) resumeNamed(ctx context.Context) (*control.Runner, error) {
 	r, err := s.store.Find(ctx, s.Options.ResumeRun)
 	switch {
 	case err != nil:
 		return nil, err
 	case r == nil:
-		return nil, usagef("the state store has no run %s; `pkgrun history` lists them", s.Options.ResumeRun)
+		return nil, noSuchRun(s.Options.ResumeRun)
 	case r.Package != s.storedName() && r.File == s.File && strings.Contains(r.Package+s.storedName(), onlyMark):
 		return nil, usagef("run %s is of `%s`, not `%s`; give the same --only as it had, if any", r.ID, r.Package, s.storedName())
 	case r.Package != s.storedName():
@@ -187,19 +172,3 @@ func (s *starter) resume(ctx context.Context, r state.Run) (_ *control.Runner, e
 }
 
 var errUnreported = errors.New("had succeeded when its process was killed, so nothing is left to do")
-
-func (s *starter) declared() []*ir.Variable {
-	return slices.DeleteFunc(slices.Clone(s.Package.Root.Variables), func(v *ir.Variable) bool { return v.Role != ir.Param })
-}
-
-func (s *starter) storedParameters() string {
-	values := map[string]json.RawMessage{}
-	for _, p := range s.declared() {
-		if value, ok := s.Parameters[p.Name]; ok && !journal.HoldsSecret(p.Type) {
-			values[p.Name] = convert.EncodeJSON(value, p.Type)
-		}
-	}
-	s.addVariables(values)
-	text, _ := json.Marshal(values) // its parts are JSON already
-	return string(text)
-}

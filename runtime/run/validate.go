@@ -34,8 +34,7 @@ func Validate(ctx context.Context, pkg *ir.Package, o Options, given map[string]
 	if err != nil {
 		return err
 	}
-	config := control.Config{Registry: o.Registry, Package: pkg, File: file, Load: o.Load, Configure: o.Configure, Logs: o.Logs}
-	config.Bundled = o.Bundled
+	config := control.Config{Registry: o.Registry, Package: pkg, File: file, Load: o.Load, Configure: o.Configure, Logs: o.Logs, Bundled: o.Bundled}
 	config.Machine, config.User = identity()
 	control.Validate(ctx, config, given, report)
 	return nil

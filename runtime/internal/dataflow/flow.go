@@ -7,7 +7,6 @@ import (
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/spec"
-	"pkgflow/compiler/types"
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/spill"
@@ -139,7 +138,7 @@ func (f *Flow) open(n *node) (err error) {
 	defer catchPanic(&err)
 	defer f.meter.turnTo(f.meter.turnTo(n))
 	n.opened = true
-	view := &component{Scope: f.Scope(n.written, n.onlyErrors), flow: f, node: n, batchRows: f.BatchRows}
+	view := &component{Scope: f.Scope(n.written, n.onlyErrors), flow: f, node: n}
 	if err := f.limitErrors(n, view); err != nil {
 		return err
 	}
@@ -167,42 +166,4 @@ func (f *Flow) open(n *node) (err error) {
 		n.waiting = orderer.InputOrder()
 	}
 	return nil
-}
-
-// component is the plugin.Flow of one node.
-type component struct {
-	Scope
-	flow      *Flow
-	node      *node
-	batchRows int
-}
-
-func (c *component) Name() string                { return c.node.Name }
-func (c *component) BatchRows() int              { return c.batchRows }
-func (c *component) Memory() *spill.Account      { return c.node.memory }
-func (c *component) Reads(output int) bool       { return len(c.node.outputs[output]) > 0 }
-func (c *component) ReadsErrors() bool           { return c.node.errors >= 0 && c.Reads(c.node.errors) }
-func (c *component) Note(name string, add int64) { c.node.note(name, add) }
-
-func (c *component) Progress(done, total int64) {
-	c.node.done.Store(done)
-	c.node.total.Store(total)
-}
-
-func (c *component) Inputs() [][]types.Column {
-	inputs := make([][]types.Column, len(c.node.inputs))
-	for i, e := range c.node.inputs {
-		inputs[i] = e.columns()
-	}
-	return inputs
-}
-
-func (c *component) Outputs() [][]types.Column {
-	var outputs [][]types.Column
-	for i, port := range c.node.Outputs {
-		if i != c.node.errors {
-			outputs = append(outputs, port.Columns)
-		}
-	}
-	return outputs
 }

@@ -95,6 +95,25 @@ func outputIndex(c *ir.Component, name string) int {
 
 func (n *node) edgesOut() []*edge { return slices.Concat(n.outputs...) }
 
+// errorsRead reports whether some component takes the node's `.errors`.
+func (n *node) errorsRead() bool { return n.errors >= 0 && len(n.outputs[n.errors]) > 0 }
+
+func (n *node) errorsReadBelow(seen map[*node]bool) bool {
+	for _, edges := range n.outputs {
+		for _, e := range edges {
+			below := e.to
+			if seen[below] {
+				continue
+			}
+			seen[below] = true
+			if below.errorsRead() || below.errorsReadBelow(seen) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // feedsReference reports whether rows from here reach a reference.
 func (n *node) feedsReference() bool {
 	seen := map[*node]bool{}

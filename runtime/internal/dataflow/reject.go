@@ -40,7 +40,7 @@ func (s *stage) Reject(b *vec.Batch, faults vec.Faults) error {
 		return nil
 	case s.doom != nil:
 		return s.doom.err
-	case n.errors < 0 || len(n.outputs[n.errors]) == 0:
+	case !n.errorsRead():
 		return s.fail(b, faults[0], "")
 	case len(n.limits) == 0:
 		return s.sendErrors(b, faults)
