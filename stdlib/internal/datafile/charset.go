@@ -77,7 +77,7 @@ func (c Charset) Decode(in io.Reader) (io.Reader, Charset) {
 	return transform.NewReader(buffered, c.Codec.NewDecoder()), c
 }
 
-// Continues reports whether text in c may follow that of a file which decode found so.
+// Continues reports whether text in c may follow that of a file which Decode found so.
 func (c Charset) Continues(file Charset) bool {
 	if file.Marked {
 		return c.Codec == file.Codec

@@ -1,10 +1,9 @@
 package datafile
 
 import (
-	"strings"
-
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
+	"pkgflow/stdlib/internal/textrows"
 )
 
 // Reject is out.Reject for a format that has no raw record. In its place, error_data gets what
@@ -12,15 +11,6 @@ import (
 func Reject(out plugin.Output, b *vec.Batch, faults vec.Faults, columns int, found func(row int32, column int) string) error {
 	kept := b.Origin.Records
 	defer func() { b.Origin.Records = kept }()
-	b.Origin.Records = make([]string, b.Len)
-	fields := make([]string, columns)
-	for _, fault := range faults {
-		for i := range fields {
-			if fields[i] = found(fault.Row, i); strings.ContainsAny(fields[i], ",\"\r\n") {
-				fields[i] = `"` + strings.ReplaceAll(fields[i], `"`, `""`) + `"`
-			}
-		}
-		b.Origin.Records[fault.Row] = strings.Clone(strings.Join(fields, ","))
-	}
+	textrows.KeepRecords(b, faults, columns, found)
 	return out.Reject(b, faults)
 }

@@ -3,7 +3,6 @@ package matching
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/compiler/types"
@@ -93,7 +92,7 @@ func newRuler(flow plugin.Flow, c *condition, input int, columns []types.Column)
 
 // measure fills r.spans at rows. A null counts as an open end, which only an open end holds.
 func (r *ruler) measure(b *vec.Batch, rows []int32) {
-	r.spans = slices.Grow(r.spans[:0], b.Len)[:b.Len]
+	r.spans = sized(r.spans, b.Len)
 	for _, i := range rows {
 		r.spans[i] = r.unknown
 	}

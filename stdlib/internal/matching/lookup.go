@@ -1,4 +1,3 @@
-// Package matching has the transforms that match the rows of two inputs.
 package matching
 
 import (
@@ -10,9 +9,6 @@ import (
 	"pkgflow/runtime/event"
 	"pkgflow/runtime/plugin"
 )
-
-// Extensions returns the kinds.
-func Extensions() []plugin.Extension { return []plugin.Extension{lookupKind, joinKind, deltaKind} }
 
 type lookupProperties struct {
 	Reference     spec.Input     `doc:"The rows to look in. With the full cache, they are read whole before anything is written."`

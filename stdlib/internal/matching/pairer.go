@@ -1,8 +1,6 @@
 package matching
 
 import (
-	"slices"
-
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/vec"
 )
@@ -20,7 +18,7 @@ func newPairer(second []types.Column) pairer { return pairer{beside: vec.NewBatc
 
 // pair returns rows of b, each beside the row of second that at gives for its cell.
 func (p *pairer) pair(b *vec.Batch, rows []int32, second *vec.Batch, at []int32) *vec.Batch {
-	p.from = slices.Grow(p.from[:0], len(rows))[:len(rows)]
+	p.from = sized(p.from, len(rows))
 	for k, i := range rows {
 		p.from[k] = at[i]
 	}

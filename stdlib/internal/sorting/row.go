@@ -10,6 +10,7 @@ import (
 	"pkgflow/compiler/spec"
 	"pkgflow/compiler/types"
 	"pkgflow/runtime/convert"
+	"pkgflow/runtime/decimal"
 	"pkgflow/runtime/plugin"
 	"pkgflow/runtime/vec"
 )
@@ -178,8 +179,7 @@ func (l *layout) packCells(data []byte, columns []*vec.Vector, i int32) []byte {
 }
 
 func twoWords(t *types.Type) bool {
-	const digitsInWord = 18
-	return t.Kind == types.UUID || t.Kind == types.DateTimeOffset || t.Kind == types.Decimal && t.Precision > digitsInWord
+	return t.Kind == types.UUID || t.Kind == types.DateTimeOffset || t.Kind == types.Decimal && t.Precision > decimal.MaxPrecision64
 }
 
 // origin returns where a row was read, and the rest of its body.

@@ -2,7 +2,6 @@ package matching
 
 import (
 	"errors"
-	"slices"
 
 	"pkgflow/compiler/ir"
 	"pkgflow/runtime/plugin"
@@ -58,20 +57,20 @@ func (d *delta) NewWorker(input int, out plugin.Output) (plugin.Worker, error) {
 		return w, err
 	}
 	inputs := d.flow.Inputs()
-	s := &sorter{delta: d, out: out, pairer: newPairer(inputs[1])}
+	w := &comparer{delta: d, out: out, pairer: newPairer(inputs[1])}
 	var err error
-	if s.keyer, err = newKeyer(d.flow, d.condition, 0); err != nil {
+	if w.keyer, err = newKeyer(d.flow, d.condition, 0); err != nil {
 		return nil, err
 	}
-	if s.same, err = d.flow.Compile(d.unchanged, plugin.SideBySide(inputs)); err != nil {
+	if w.same, err = d.flow.Compile(d.unchanged, plugin.SideBySide(inputs)); err != nil {
 		return nil, err
 	}
-	s.projection, err = plugin.NewProjection(d.flow, inputs, d.Columns, d.flow.Outputs()[changedRows])
-	return s, err
+	w.projection, err = plugin.NewProjection(d.flow, inputs, d.Columns, d.flow.Outputs()[changedRows])
+	return w, err
 }
 
-// sorter is one worker of a delta's main input.
-type sorter struct {
+// comparer is one worker of a delta's main input.
+type comparer struct {
 	*delta
 	pairer
 	out        plugin.Output
@@ -87,30 +86,30 @@ type sorter struct {
 	faults vec.Faults
 }
 
-func (s *sorter) Process(b *vec.Batch) error {
-	s.faults = s.faults[:0]
-	rows, _ := s.keyer.compute(b, &s.faults)
+func (w *comparer) Process(b *vec.Batch) error {
+	w.faults = w.faults[:0]
+	rows, _ := w.keyer.compute(b, &w.faults)
 	// Which of two rows with one key comes first must not depend on the workers.
-	if err := s.out.AwaitTurn(); err != nil {
+	if err := w.out.AwaitTurn(); err != nil {
 		return err
 	}
-	s.find(b, rows)
-	if err := s.hold(indexedSize(s.keyer.keys, s.sorted[newRows])); err != nil {
+	w.find(b, rows)
+	if err := w.hold(indexedSize(w.keyer.keys, w.sorted[newRows])); err != nil {
 		return err
 	}
-	paired := s.pair(b, s.hits, s.index.rows, s.found)
-	same, compared := s.same.Eval(paired, &s.faults)
+	paired := w.pair(b, w.hits, w.index.rows, w.found)
+	same, compared := w.same.Eval(paired, &w.faults)
 	paired.Rows = compared
-	result, faults := s.projection.Apply(paired)
-	s.faults = append(s.faults, faults...)
-	s.sorted[unchangedRows], s.sorted[changedRows] = same.Partition(s.sorted[unchangedRows], s.sorted[changedRows], result.Rows)
-	if err := s.out.Reject(b, s.faults.Sorted()); err != nil {
+	result, faults := w.projection.Apply(paired)
+	w.faults = append(w.faults, faults...)
+	w.sorted[unchangedRows], w.sorted[changedRows] = same.Partition(w.sorted[unchangedRows], w.sorted[changedRows], result.Rows)
+	if err := w.out.Reject(b, w.faults.Sorted()); err != nil {
 		return err
 	}
 	for output, from := range [...]*vec.Batch{newRows: b, changedRows: result, unchangedRows: result} {
-		s.view = *from
-		s.view.Rows = s.sorted[output]
-		if err := s.out.Emit(output, &s.view); err != nil {
+		w.view = *from
+		w.view.Rows = w.sorted[output]
+		if err := w.out.Emit(output, &w.view); err != nil {
 			return err
 		}
 	}
@@ -118,24 +117,24 @@ func (s *sorter) Process(b *vec.Batch) error {
 }
 
 // find parts rows into those that the reference has, the new ones and the repeated ones.
-func (s *sorter) find(b *vec.Batch, rows []int32) {
-	s.index.table.Add(&s.probe, s.keyer.keys, rows)
-	s.seen = append(s.seen, make([]bool, s.index.table.Len()-len(s.seen))...)
-	s.found = slices.Grow(s.found[:0], b.Len)[:b.Len]
-	s.hits, s.sorted[newRows] = s.hits[:0], s.sorted[newRows][:0]
-	for k, key := range s.probe.Numbers {
+func (w *comparer) find(b *vec.Batch, rows []int32) {
+	w.index.table.Add(&w.probe, w.keyer.keys, rows)
+	w.seen = append(w.seen, make([]bool, w.index.table.Len()-len(w.seen))...)
+	w.found = sized(w.found, b.Len)
+	w.hits, w.sorted[newRows] = w.hits[:0], w.sorted[newRows][:0]
+	for k, key := range w.probe.Numbers {
 		switch i := rows[k]; {
-		case s.seen[key]:
-			s.faults = append(s.faults, vec.Fault{
-				Row: i, Column: s.keyer.column(), Code: codeDuplicateKey,
-				Message: "an earlier row also has " + s.keyer.describe(s.keyer.keys, i) + "; add a column to the key, or read " + s.flow.Name() + ".errors",
+		case w.seen[key]:
+			w.faults = append(w.faults, vec.Fault{
+				Row: i, Column: w.keyer.column(), Code: codeDuplicateKey,
+				Message: "an earlier row also has " + w.keyer.describe(w.keyer.keys, i) + "; add a column to the key, or read " + w.flow.Name() + ".errors",
 			})
-		case int(key) < s.index.rows.Len:
-			s.found[i], s.hits = key, append(s.hits, i)
+		case int(key) < w.index.rows.Len:
+			w.found[i], w.hits = key, append(w.hits, i)
 		default:
-			s.sorted[newRows] = append(s.sorted[newRows], i)
+			w.sorted[newRows] = append(w.sorted[newRows], i)
 		}
-		s.seen[key] = true
+		w.seen[key] = true
 	}
 }
 
