@@ -26,7 +26,6 @@ func (p *Probe) Scatter(k, depth, n int) int {
 }
 
 func (p *Probe) hash(columns []*vec.Vector, rows []int32) {
-	p.Numbers = slices.Grow(p.Numbers[:0], len(rows))[:len(rows)]
 	p.hashes = slices.Grow(p.hashes[:0], len(rows))[:len(rows)]
 	clear(p.hashes)
 	for _, column := range columns {

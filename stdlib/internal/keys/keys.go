@@ -49,18 +49,22 @@ type Probe struct {
 	added   []int32 // the rows whose keys an Add has numbered, and not yet copied
 }
 
+func (p *Probe) numbersFor(rows []int32) []int32 {
+	p.Numbers = slices.Grow(p.Numbers[:0], len(rows))[:len(rows)]
+	return p.Numbers
+}
+
 const tagMask = ^uint64(math.MaxUint32)
 
 // Find sets p.Numbers to the numbers of the rows' keys.
 func (t *Table) Find(p *Probe, columns []*vec.Vector, rows []int32) {
 	if t.direct.numbers != nil {
-		p.Numbers = slices.Grow(p.Numbers[:0], len(rows))[:len(rows)]
-		t.direct.find(p.Numbers, columns[0], rows)
+		t.direct.find(p.numbersFor(rows), columns[0], rows)
 		return
 	}
 	p.hash(columns, rows)
 	// Short loops whose reads do not depend on each other let the cache misses overlap.
-	slots, mask, numbers := t.slots, uint64(len(t.slots)-1), p.Numbers
+	slots, mask, numbers := t.slots, uint64(len(t.slots)-1), p.numbersFor(rows)
 	for k, h := range p.hashes {
 		at := h >> (t.shift & 63)
 		slot := slots[at]
@@ -81,7 +85,6 @@ func (t *Table) Find(p *Probe, columns []*vec.Vector, rows []int32) {
 
 // Add is Find that adds the keys which are absent.
 func (t *Table) Add(p *Probe, columns []*vec.Vector, rows []int32) {
-	t.Find(p, columns, rows)
 	if p.added = p.added[:0]; t.direct.numbers != nil {
 		t.addDirectly(p, columns[0], rows)
 	} else {
@@ -93,6 +96,7 @@ func (t *Table) Add(p *Probe, columns []*vec.Vector, rows []int32) {
 }
 
 func (t *Table) addHashed(p *Probe, columns []*vec.Vector, rows []int32) {
+	t.Find(p, columns, rows)
 	for k, number := range p.Numbers {
 		if number != Absent {
 			continue

@@ -58,12 +58,13 @@ func (d direct) find(found []int32, v *vec.Vector, rows []int32) {
 }
 
 func (t *Table) addDirectly(p *Probe, v *vec.Vector, rows []int32) {
+	numbers := p.numbersFor(rows)
 	for k, i := range rows {
 		place := &t.direct.numbers[v.Ints[i]-t.direct.least]
 		if *place == 0 {
 			t.count++
 			*place, p.added = int32(t.count), append(p.added, i)
 		}
-		p.Numbers[k] = *place - 1
+		numbers[k] = *place - 1
 	}
 }
