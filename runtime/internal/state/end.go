@@ -73,8 +73,7 @@ func (h *Held) End(status, keptParameters string) error {
 func (h *Held) Close() error {
 	if _, local := h.store.engine.(*sqlite); local {
 		// Closing the file takes time, so it comes before the last act.
-		h.kept.close()
-		_ = h.conn.Close() // all that matters has been committed
+		h.closeConn()
 		_ = h.store.Close()
 	}
 	crash.Point("run-ended")
@@ -104,7 +103,12 @@ func (h *Held) release() (err error) {
 
 func (h *Held) letGo() {
 	h.store.giveUp(h.conn, h.ID)
-	h.kept.close()
-	_ = h.conn.Close()
+	h.closeConn()
 	_ = h.lock.Close()
+}
+
+// SQLite does not close a file while a statement of it is open.
+func (h *Held) closeConn() {
+	h.kept.close()
+	_ = h.conn.Close() // all that matters has been committed
 }
